@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-live check
+
+demo: .venv/.runs
+	@$(BIN)/python examples/demo.py
+
+test: .venv/.tests
+	$(BIN)/python -m pytest -q
+
+# Needs real servers and a browser: docs/development.md names them.
+test-live: .venv/.tests
+	$(BIN)/python -m pytest -q -m live
+
+check: .venv/.tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.runs: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/.tests: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	@touch $@ .venv/.runs

@@ -1,0 +1,1 @@
+"""A research agent whose every sentence carries a checked quote."""

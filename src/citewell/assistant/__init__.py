@@ -1,0 +1,1 @@
+"""Chat, its tools and its memory."""

@@ -1,0 +1,1 @@
+"""What steers and watches a run: its events and its budget."""

@@ -1,0 +1,75 @@
+"""A claim, the checks made on it, and the verdict that they add up to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from citewell.evidence.sources import Quote
+
+Verdict = Literal[
+    "supported", "partial", "contradicted", "unsupported", "uncited", "unchecked", "inference"
+]
+Outcome = Literal["passed", "failed", "not_applicable", "not_run"]
+# What a failed check found: a doubt, nothing that backs the claim, or a quote against it.
+Failure = Literal["partial", "unsupported", "contradicted"]
+
+_WORST_FIRST: tuple[Failure, ...] = ("contradicted", "unsupported", "partial")
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    outcome: Outcome
+    reason: str = ""
+    failure: Failure | None = None
+    score: float | None = None
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A claim's place in a table, by the labels of its row and column."""
+
+    row: str
+    column: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """One sentence or table cell.
+
+    Within a section, neighbours with the same `heading` stand under that subheading, and those
+    with the same `block` form one paragraph, list item or (if they are cells) table.
+    """
+
+    text: str
+    verdict: Verdict = "unchecked"
+    reason: str = ""
+    cites: tuple[str, ...] = ()
+    quotes: tuple[Quote, ...] = ()
+    checks: tuple[Check, ...] = ()
+    formula: str | None = None
+    independent_sources: int | None = None
+    heading: str | None = None
+    block: int = 0
+    cell: Cell | None = None
+    line: int | None = None
+
+    def with_checks(self, checks: Sequence[Check]) -> "Claim":
+        verdict, reason = derive_verdict(checks)
+        return replace(self, checks=tuple(checks), verdict=verdict, reason=reason)
+
+
+def derive_verdict(checks: Sequence[Check]) -> tuple[Verdict, str]:
+    """The worst failure decides. A claim is supported only if every check that applies ran."""
+    for failure in _WORST_FIRST:
+        if failed := [c for c in checks if c.outcome == "failed" and c.failure == failure]:
+            return failure, _reasons(failed)
+    if skipped := [check for check in checks if check.outcome == "not_run"]:
+        return "unchecked", _reasons(skipped)
+    if passed := [check for check in checks if check.outcome == "passed"]:
+        return "supported", _reasons(passed)
+    return "unchecked", "no check applies"
+
+
+def _reasons(checks: Sequence[Check]) -> str:
+    return "; ".join(dict.fromkeys(check.reason for check in checks if check.reason))

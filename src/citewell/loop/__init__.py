@@ -1,0 +1,1 @@
+"""The research steps, and the loop that runs them."""

@@ -1,0 +1,1 @@
+"""Jobs built from the research steps and the checker."""

@@ -1,0 +1,1 @@
+"""Reports in each output format."""

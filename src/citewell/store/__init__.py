@@ -1,0 +1,26 @@
+"""The database of snapshots, runs and finished steps."""
+
+from pathlib import Path
+
+from citewell.store.cache import Cache
+from citewell.store.database import Database, SqliteDatabase
+from citewell.store.files import Files
+from citewell.store.migrations import migrate
+from citewell.store.runs import Runs
+from citewell.store.snapshots import Snapshots
+
+
+class Store:
+    """The tables of one database. Hand a part only the one that it uses."""
+
+    def __init__(self, database: Database) -> None:
+        migrate(database)
+        self.database = database
+        self.snapshots = Snapshots(database)
+        self.runs = Runs(database, self.snapshots)
+        self.files = Files(database, self.snapshots)
+        self.cache = Cache(database, self.snapshots)
+
+
+def open_store(home: Path) -> Store:
+    return Store(SqliteDatabase(home / "citewell.db"))

@@ -1,0 +1,80 @@
+"""Connections and transactions. The SQL in this package runs on SQLite and PostgreSQL alike."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any, Protocol
+
+from filelock import FileLock
+
+from citewell.errors import InputError
+
+Row = tuple[Any, ...]
+
+
+class Database(Protocol):
+    """Safe to share between threads. Statements mark their parameters with `?`."""
+
+    name: str
+
+    def execute(self, sql: str, *parameters: object) -> list[Row]: ...
+
+    def execute_many(self, sql: str, rows: Sequence[Row]) -> None: ...
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """This thread's statements happen together or not at all. Never await inside one."""
+
+    def has_table(self, table: str) -> bool: ...
+
+
+class SqliteDatabase:
+    def __init__(self, path: Path) -> None:
+        self.name = str(path)
+        self._path = path
+        self._local = threading.local()
+
+    def execute(self, sql: str, *parameters: object) -> list[Row]:
+        with self._connection() as connection:
+            return connection.execute(sql, parameters).fetchall()
+
+    def execute_many(self, sql: str, rows: Sequence[Row]) -> None:
+        with self.transaction(), self._connection() as connection:
+            connection.executemany(sql, rows)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._connection() as connection:
+            if connection.in_transaction:
+                yield
+                return
+            connection.execute("BEGIN IMMEDIATE")
+            with connection:
+                yield
+
+    def has_table(self, table: str) -> bool:
+        return bool(self.execute("SELECT 1 FROM sqlite_master WHERE name = ?", table))
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            if not hasattr(self._local, "connection"):
+                self._local.connection = self._connect()
+            yield self._local.connection
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"Cannot use the store {self.name}: {error}.") from error
+
+    def _connect(self) -> sqlite3.Connection:
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            # Switching a new file to WAL does not wait for other connections, so take turns.
+            with FileLock(self._path.with_suffix(".lock")):
+                connection = sqlite3.connect(self._path, timeout=60, isolation_level=None)
+                connection.execute("PRAGMA journal_mode = WAL")
+        except OSError as error:
+            raise InputError(f"Cannot use the store {self.name}: {error.strerror}.") from error
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA secure_delete = ON")
+        return connection

@@ -1,0 +1,158 @@
+"""Runs and their finished steps. Only the holder of a run's newest lease may write to it."""
+
+import json
+import secrets
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from citewell.errors import CitewellError, InputError
+from citewell.evidence.report import Report, Status, report_from_dict
+from citewell.evidence.sources import Snapshot
+from citewell.store.database import Database, Row
+from citewell.store.holders import is_alive, this_process
+from citewell.store.snapshots import Snapshots
+
+_COLUMNS = "id, kind, question, status, created_at, parent, request, error, holder, heartbeat"
+
+
+class StaleLeaseError(CitewellError):
+    """Another process has taken the run over, or it was deleted."""
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    kind: str
+    question: str
+    status: Status
+    created_at: str
+    parent: str | None
+    # The JSON of what was asked, from which the run can be started again. It holds no key.
+    request: str
+    error: str | None
+
+
+@dataclass(frozen=True)
+class Lease:
+    run_id: str
+    number: int
+
+
+class Runs:
+    def __init__(self, database: Database, snapshots: Snapshots) -> None:
+        self._database = database
+        self._snapshots = snapshots
+
+    def create(self, kind: str, question: str, request: str, parent: str | None = None) -> Run:
+        run_id = secrets.token_hex(6)
+        self._database.execute(
+            "INSERT INTO runs (id, kind, question, status, created_at, parent, request) "
+            "VALUES (?, ?, ?, 'queued', ?, ?, ?)",
+            run_id,
+            kind,
+            question,
+            datetime.now(UTC).isoformat(timespec="microseconds"),
+            parent,
+            request,
+        )
+        return self.get(run_id)
+
+    def get(self, run_id: str) -> Run:
+        """Finds a run by its id, or by the first characters of it."""
+        rows = self._database.execute(
+            f"SELECT {_COLUMNS} FROM runs WHERE id >= ? ORDER BY id LIMIT 2", run_id
+        )
+        matches = [row for row in rows if run_id and row[0].startswith(run_id)]
+        if len(matches) != 1:
+            problem = "More than one run starts with" if matches else "There is no run"
+            raise InputError(f"{problem} {run_id!r}. `citewell runs` lists them.")
+        return _run(matches[0])
+
+    def newest_first(self) -> list[Run]:
+        rows = self._database.execute(f"SELECT {_COLUMNS} FROM runs ORDER BY created_at DESC")
+        return [_run(row) for row in rows]
+
+    def report(self, run_id: str) -> Report:
+        """The run's report. One that has not written any yet gives an empty one, with its status."""
+        run = self.get(run_id)
+        rows = self._database.execute("SELECT report FROM runs WHERE id = ?", run.id)
+        if rows and rows[0][0]:
+            return report_from_dict({**json.loads(rows[0][0]), "status": run.status})
+        return Report(
+            id=run.id,
+            question=run.question,
+            status=run.status,
+            kind=run.kind,
+            parent=run.parent,
+            notices=(run.error,) if run.error else (),
+        )
+
+    def delete(self, run_id: str) -> Run:
+        with self._database.transaction():
+            run = self._idle(run_id)
+            self._database.execute("DELETE FROM runs WHERE id = ?", run.id)
+            self._snapshots.release(f"run:{run.id}")
+        return run
+
+    def acquire(self, run_id: str) -> Lease:
+        """Makes this process the run's only writer."""
+        with self._database.transaction():
+            run = self._idle(run_id)
+            [(number,)] = self._database.execute(
+                "UPDATE runs SET lease = lease + 1, status = 'running', error = NULL, "
+                "report = NULL, holder = ?, heartbeat = ? WHERE id = ? RETURNING lease",
+                this_process(),
+                time.time(),
+                run.id,
+            )
+        return Lease(run.id, number)
+
+    def renew(self, lease: Lease) -> None:
+        self._update(lease, "heartbeat = ?", time.time())
+
+    def finish(self, lease: Lease, report: Report) -> None:
+        stored = json.dumps(report.to_dict(), ensure_ascii=False)
+        self._update(lease, "status = ?, report = ?", report.status, stored)
+
+    def abandon(self, lease: Lease, status: Status, error: str | None = None) -> None:
+        self._update(lease, "status = ?, error = ?", status, error)
+
+    def keep(self, lease: Lease, snapshots: list[Snapshot]) -> None:
+        """Stores snapshots for as long as the run exists."""
+        with self._database.transaction():
+            self.renew(lease)
+            for snapshot in snapshots:
+                self._snapshots.put(snapshot, f"run:{lease.run_id}")
+
+    def save_step(self, lease: Lease, key: str, result: str) -> None:
+        with self._database.transaction():
+            self.renew(lease)
+            self._database.execute(
+                "INSERT INTO steps VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+                lease.run_id,
+                key,
+                result,
+            )
+
+    def steps(self, run_id: str) -> dict[str, str]:
+        rows = self._database.execute("SELECT key, result FROM steps WHERE run_id = ?", run_id)
+        return dict(rows)
+
+    def _idle(self, run_id: str) -> Run:
+        run = self.get(run_id)
+        if run.status == "running":
+            raise InputError(f"Run {run.id} is still running. Wait for it, or stop it first.")
+        return run
+
+    def _update(self, lease: Lease, assignments: str, *values: object) -> None:
+        sql = f"UPDATE runs SET {assignments} WHERE id = ? AND lease = ? RETURNING id"
+        if not self._database.execute(sql, *values, lease.run_id, lease.number):
+            raise StaleLeaseError(f"Run {lease.run_id} was taken over or deleted meanwhile.")
+
+
+def _run(row: Row) -> Run:
+    run_id, kind, question, status, created_at, parent, request, error, holder, heartbeat = row
+    if status == "running" and not is_alive(holder, heartbeat):
+        status = "interrupted"
+    return Run(run_id, kind, question, status, created_at, parent, request, error)

@@ -1,0 +1,1 @@
+"""Searching and fetching the web."""

@@ -1,0 +1,30 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from citewell.store import open_store
+
+settings.register_profile(
+    "seeded", derandomize=True, max_examples=100, deadline=None, database=None
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Gives each test an empty home and working folder, and none of the developer's keys."""
+    for name in list(os.environ):
+        if name.startswith(("CITEWELL_", "SEARXNG_", "OLLAMA_")) or name.endswith(
+            ("_API_KEY", "_BASE_URL", "GITHUB_TOKEN")
+        ):
+            monkeypatch.delenv(name)
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("CITEWELL_HOME", str(folder))
+    monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
+    return folder
+
+
+@pytest.fixture
+def store(home):
+    return open_store(home)
