@@ -1,0 +1,55 @@
+"""Tells copies of one text from independent sources, and which of them to keep."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from citewell.evidence.sources import Reading
+from citewell.evidence.words import words
+from citewell.web.addresses import host_of, is_on_site
+
+_OFFICIAL = re.compile(r"\.(gov|edu|mil|int)$|\.(gov|gouv|go|gob|gc|ac|edu)\.[a-z]{2}$")
+_PRIMARY = """europa.eu un.org worldbank.org imf.org oecd.org w3.org ietf.org rfc-editor.org doi.org
+    arxiv.org nature.com science.org ieee.org acm.org reuters.com apnews.com afp.com""".split()
+_REPUBLISHERS = """msn.com yahoo.com aol.com newsbreak.com flipboard.com medium.com scribd.com
+    pinterest.com quora.com wikiwand.com slideshare.net coursehero.com blogspot.com""".split()
+_SHINGLE_WORDS = 5
+_FEWEST_SHARED = 25
+_SHARE_OF_A_COPY = 0.7
+
+
+def authority(url: str) -> float:
+    """1 for official bodies, journals and wire services, 0 for republishers, else 0.5."""
+    if _OFFICIAL.search(f".{host_of(url)}") or any(is_on_site(url, site) for site in _PRIMARY):
+        return 1.0
+    return 0.0 if any(is_on_site(url, site) for site in _REPUBLISHERS) else 0.5
+
+
+def fold_copies(new: Iterable[Reading], known: Iterable[Reading] = ()) -> list[Reading]:
+    """The new readings, in order, less copies of a known one or of a more original new one."""
+    readings, kept = list(new), list(known)
+    places = []
+    for place in sorted(range(len(readings)), key=lambda place: _originality(readings[place])):
+        if not any(_is_copy(readings[place], other) for other in kept):
+            kept.append(readings[place])
+            places.append(place)
+    return [readings[place] for place in sorted(places)]
+
+
+def _originality(reading: Reading) -> tuple[bool, float, str]:
+    source = reading.source
+    return source.kind == "snippet", -authority(source.uri), source.published_at or "9999"
+
+
+def _is_copy(reading: Reading, other: Reading) -> bool:
+    """A long page that merely quotes a short one is no copy of it."""
+    if reading.snapshot.sha256 == other.snapshot.sha256:
+        return True
+    ours, theirs = _shingles(reading.snapshot.text), _shingles(other.snapshot.text)
+    return len(ours & theirs) >= max(_FEWEST_SHARED, _SHARE_OF_A_COPY * len(ours))
+
+
+@lru_cache(maxsize=128)
+def _shingles(text: str) -> frozenset[int]:
+    found = words(text[:50_000])
+    return frozenset(map(hash, zip(*(found[n:] for n in range(_SHINGLE_WORDS)), strict=False)))
