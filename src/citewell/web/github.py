@@ -13,7 +13,9 @@ from citewell.evidence.text import normalise
 from citewell.web.http import Http
 
 _HOST = r"https?://(?:www\.)?github\.com/"
-_REPOSITORY = re.compile(_HOST + r"([\w-]+/[\w.-]+?)(?:\.git)?(?:/tree/([^/?]+)(/[^?]*?)?)?/?(\?.*)?")
+_REPOSITORY = re.compile(
+    _HOST + r"([\w-]+/[\w.-]+?)(?:\.git)?(?:/tree/([^/?]+)(/[^?]*?)?)?/?(\?.*)?"
+)
 _GENERATED = re.compile(r"(^|/)(node_modules|vendor|dist)/|[.-]lock(\.json)?$|\.(min\.js|svg|map)$")
 _FILE_BYTES = 200_000
 _DIGEST_BYTES = 5_000_000

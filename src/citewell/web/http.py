@@ -51,7 +51,7 @@ class Reply:
 class Http:
     def __init__(self, environment: Mapping[str, str], limits: Limits, page_mb: float) -> None:
         self._environment = environment
-        self._limits = limits
+        self.limits = limits
         self._page_mb = page_mb
         self._clients: dict[tuple[str | None, bool], httpx2.AsyncClient] = {}
 
@@ -79,7 +79,7 @@ class Http:
         while True:
             attempt += 1
             pause = _BACKOFF_SECONDS * 2 ** (attempt - 1) * random.uniform(0.75, 1.25)
-            async with self._limits.turn(host, pace):
+            async with self.limits.turn(host, pace):
                 started = time.monotonic()
                 try:
                     reply = await self._send(url, seconds, guarded, message)
@@ -93,7 +93,7 @@ class Http:
                     if not reply.is_temporary or spent or is_final(reply):
                         return reply
                     if reply.status == 429:
-                        await self._limits.slow_down(host, pause)
+                        await self.limits.slow_down(host, pause)
                 seconds -= time.monotonic() - started
             waited += pause
             await asyncio.sleep(pause)
