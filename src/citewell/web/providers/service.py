@@ -83,7 +83,7 @@ def result(url: Any, title: Any, snippet: Any = "", day: Any = None, **more: Any
 
 def items(body: bytes, *path: str) -> list[dict[str, Any]]:
     data = json.loads(body)
-    if "error" in data and data["error"]:
+    if data.get("error"):
         raise ServiceError("it reported an error")
     for key in path:
         data = data.get(key) or {}
