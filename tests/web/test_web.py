@@ -152,3 +152,27 @@ def test_copies_fold_into_the_original():
     )
     assert fold_copies([copy, wire]) == [wire]
     assert fold_copies([copy], known=[wire]) == []
+
+
+async def test_ddgs_may_be_blocked(make, monkeypatch):
+    from ddgs.exceptions import DDGSException
+
+    class Scraper:
+        def text(self, query, **options):
+            if query != "tea":
+                raise DDGSException("No results found.")
+            return [{"href": "https://a.example", "title": "Tea"}, {"title": "No address"}]
+
+    monkeypatch.setattr("ddgs.DDGS", lambda **options: Scraper())
+    async with make({}, ["ddgs"]) as web:
+        assert [hit.title for hit in (await web.search("tea")).results] == ["Tea"]
+        with pytest.raises(ServiceError, match="possibly blocked"):
+            await web.search("coffee")
+
+
+async def test_no_network_points_to_files(make):
+    with serve(Search(list)) as closed:
+        env = environment(closed, "searxng")
+    async with make(env, ["searxng"]) as web:
+        with pytest.raises(ServiceError, match=r"cannot be reached.*--in"):
+            await web.search("tea")

@@ -66,7 +66,8 @@ class OpenAI(Hosted):
         return {"url": f"{self.address}/responses", "headers": headers, "json": body}
 
     def results(self, body: bytes) -> list[SearchResult]:
-        cited, consulted = [], []
+        cited: list[dict[str, Any]] = []
+        consulted: list[dict[str, Any]] = []
         for item in items(body, "output"):
             consulted += (item.get("action") or {}).get("sources") or []
             for part in item.get("content") or []:
