@@ -4,12 +4,14 @@ Each reader is imported when it is first needed, so that a worker stays small.
 """
 
 import re
+from contextlib import suppress
 from email.message import Message
 from pathlib import PurePosixPath
 
 from citewell.errors import UnreadableError
 from citewell.evidence.sources import Document
 from citewell.evidence.text import normalise
+from citewell.readers.layout import Layout
 from citewell.readers.limits import ReadLimits
 from citewell.readers.sniffing import binary_kind, text_format
 from citewell.readers.text import decode
@@ -50,6 +52,12 @@ def read_bytes(
 def _read(
     data: bytes, name: str, header: Message, whole_page: bool, limits: ReadLimits
 ) -> Document:
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        from citewell.readers.containers import read_compound, read_zip
+
+        if document := read_zip(data, limits) if data[:2] == b"PK" else read_compound(data):
+            return document
+        raise NotADocumentError("it is an archive, not a document")
     if _PDF.search(data[:1024]):
         from citewell.readers.pdf import read_pdf
 
@@ -81,4 +89,21 @@ def _read_text(text: str, kind: str, whole_page: bool) -> Document:
             return read_rst(text)
         case "code":
             return plain.read_code(text)
+        case "mail":
+            from citewell.readers.containers import read_mail
+
+            return read_mail(text)
+        case "rtf":
+            from striprtf.striprtf import rtf_to_text
+
+            words = rtf_to_text(text, errors="replace")  # type: ignore[no-untyped-call]
+            return plain.read_plain(normalise(words).replace("\n", "\n\n"))
+        case "table" | "json" | "xml":
+            from citewell.readers import structured
+
+            layout = Layout()
+            write = {"table": structured.write_csv, "json": structured.write_json}
+            with suppress(ValueError, SyntaxError):  # what only looked structured is still text
+                write.get(kind, structured.write_xml)(layout, text)
+                return layout.document(kind)
     return plain.read_plain(text)

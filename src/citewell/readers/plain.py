@@ -36,11 +36,10 @@ def write_plain(layout: Layout, text: str) -> None:
     for block in _BLANK_LINES.split(text):
         lines = [line.rstrip() for line in block.split("\n") if line.strip()]
         lines = [line for line in _write_heading(layout, lines) if not _RULE.fullmatch(line)]
-        if len(lines) > 1 and len(tabs := {line.strip().count("\t") for line in lines}) == 1:
-            if tabs != {0}:
-                layout.table(line.strip().split("\t") for line in lines)
-                continue
-        if fields := header_fields(lines):
+        tabs = {line.strip().count("\t") for line in lines}
+        if len(lines) > 1 and len(tabs) == 1 and tabs != {0}:
+            layout.table(line.strip().split("\t") for line in lines)
+        elif fields := header_fields(lines):
             layout.lines("")
             for key, value in fields:
                 layout.field(key, value)
