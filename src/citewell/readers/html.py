@@ -55,7 +55,9 @@ def _is_part_of_a_site(root: Element) -> bool:
         "count(//a[@href][not(starts-with(@href, '#'))][not(ancestor::nav or ancestor::table)]"
         "[normalize-space(..) = normalize-space(.) or parent::div])"
     )
-    return bool(bare_links >= 12 or root.xpath("count(//script[@src])") >= 4)
+    return bool(
+        bare_links >= 12 or root.xpath("count(//script[@src]) >= 4 or count(//script) >= 10")
+    )
 
 
 def _article(root: Element) -> tuple[Element, str | None, str | None] | None:

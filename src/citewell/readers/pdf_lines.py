@@ -84,7 +84,7 @@ class PageReader:
         size, baseline = self._size(longest), self._baseline(longest)
         if _RIGHT_TO_LEFT.search(self._text, start, end):
             edges = [x for word in words for n in (word[0], word[1] - 1) for x in self._edges(n)]
-            runs = [Run(_unshaped(self._text[start:end]))]
+            runs = [Run(_unshaped(self._mend_ligatures(start, end)))]
             return Line([Piece(runs, min(edges), max(edges))], baseline, size)
         pieces: list[Piece] = []
         first, left = words[0][0], self._edges(words[0][0])[0]
@@ -120,6 +120,15 @@ class PageReader:
                 runs.append(Run(text, target))
             start = stop
         return [run._replace(text=_whole(run.text)) for run in runs]
+
+    def _mend_ligatures(self, start: int, end: int) -> str:
+        """PDFium reverses the two letters of lam-alef, which are one glyph and share a box."""
+
+        def mended(pair: re.Match[str]) -> str:
+            index = start + pair.start()
+            return pair[0][::-1] if self._edges(index) == self._edges(index + 1) else pair[0]
+
+        return re.sub("[اأإآ]ل", mended, self._text[start:end])
 
     def _edges(self, index: int) -> tuple[float, float]:
         rect = self._rect

@@ -65,8 +65,8 @@ class _Writer:
             return end
         if line == ".." or line.startswith((".. ", "__ ")):
             return self._explicit(lines, at)
-        if end := self._heading(lines, at) or self._table(lines, at):
-            return end
+        if after := self._heading(lines, at) or self._table(lines, at):
+            return after
         if item := _ITEM.match(line):
             return self._list_item(lines, at, item)
         if field := _FIELD.match(line):
