@@ -15,6 +15,7 @@ ROW = "City: Orléans | Staff: 4"
         ("a.md", "|City|Staff|\n|-|-|\n|**Orléans**|4|", ROW),
         ("a.json", '[{"City": "Orléans", "Staff": 4}]', ROW),
         ("a.pdf", "<html><p>Not found", "Not found"),
+        ("a.log", "\x1b[32mBuild passed\x1b[0m", "Build passed"),
         ("a.rst", "See\n:pep:`750`.", "See PEP 750."),
         ("a.txt", "Ann runs sales\nBo runs tax", "Ann runs sales\nBo runs tax"),
     ],

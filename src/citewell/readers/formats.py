@@ -17,6 +17,7 @@ from citewell.readers.sniffing import binary_kind, text_format
 from citewell.readers.text import decode
 
 _DECLARED = re.compile(rb"""<(?:meta|\?xml)[^>]{0,200}?(?:charset|encoding)=["']?([\w-]+)""", re.I)
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _PDF = re.compile(rb"(?:\A\s*|\A\xef\xbb\xbf)%PDF-|%PDF-\d\.\d\s+%[\x80-\xff]{4}")
 
 
@@ -66,7 +67,7 @@ def _read(
         raise NotADocumentError(f"it is {kind}, not a document")
     declared = _DECLARED.search(data[:4096])
     encoding = header.get_content_charset() or (declared[1].decode() if declared else None)
-    text = normalise(decode(data, encoding))
+    text = normalise(_COLOUR_CODE.sub("", decode(data, encoding)))
     suffix = PurePosixPath(name.partition("?")[0].lower()).suffix
     return _read_text(text, text_format(text, suffix, header.get_content_type()), whole_page)
 
