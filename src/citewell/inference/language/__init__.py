@@ -1,5 +1,6 @@
 """Language models behind one small interface. Importing this loads no provider's library."""
 
+from citewell.inference.language.endpoints import suggest_model_flag
 from citewell.inference.language.interface import (
     Delta,
     LanguageModel,
@@ -11,12 +12,15 @@ from citewell.inference.language.interface import (
     ToolCall,
     UnusableReplyError,
 )
+from citewell.inference.language.metering import Metered
+from citewell.inference.language.opening import open_model
 from citewell.inference.language.sizing import chat_tokens, estimate_tokens, room
 
 __all__ = [
     "Delta",
     "LanguageModel",
     "Message",
+    "Metered",
     "Prompt",
     "PromptTooLongError",
     "Reply",
@@ -25,5 +29,7 @@ __all__ = [
     "UnusableReplyError",
     "chat_tokens",
     "estimate_tokens",
+    "open_model",
     "room",
+    "suggest_model_flag",
 ]

@@ -74,11 +74,15 @@ class Delta:
 
 
 class UnusableReplyError(ServiceError):
-    """The model answered, but with nothing that can be used. `usage` is what that cost."""
+    """The model answered, but with nothing that can be used. `usage` is what that cost.
 
-    def __init__(self, message: str, usage: Usage) -> None:
+    `advice` is what to tell the model in a second attempt, if one is worth making.
+    """
+
+    def __init__(self, message: str, usage: Usage, advice: str = "") -> None:
         super().__init__(message)
         self.usage = usage
+        self.advice = advice
 
 
 class PromptTooLongError(InputError):
@@ -103,8 +107,11 @@ class LanguageModel(Protocol):
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         """The most that such a call costs in dollars, or None if that is unknown."""
 
-    async def check(self) -> None:
-        """Fails at once on a wrong key, name or address, and learns the window. Costs nothing."""
+    async def check(self) -> Usage:
+        """Fails at once on a wrong key, name or address, and learns the window.
+
+        It is free where the server describes its models, and a call of a few tokens elsewhere.
+        """
 
     async def ask(self, prompt: Prompt, shape: type[T]) -> Reply[T]:
         """`shape` is `str` or a dataclass. Raises UnusableReplyError or PromptTooLongError."""

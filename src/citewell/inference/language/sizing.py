@@ -16,7 +16,9 @@ from citewell.inference.language.interface import LanguageModel, Message, Prompt
 _FRAME_TOKENS = 64
 _MESSAGE_TOKENS = 8
 # Room for the remark that a second attempt adds.
-RETRY_TOKENS = 96
+_RETRY_TOKENS = 96
+# The ceiling on either side of the call that checks a key.
+GREETING_TOKENS = 16
 
 # Each match is about one token at most: a few letters, a digit, a sign, or a run of spaces.
 _ASCII_PIECE = re.compile(r"[A-Z]?[a-z]{1,5}|[A-Z]{1,2}|[!-~\n\t\r]| {2,8}| (?=\d)")
@@ -53,5 +55,5 @@ def reply_ceiling(model: LanguageModel, prompt: Prompt) -> int:
 
 def room(model: LanguageModel, prompt: Prompt, shape: type = str) -> int:
     """How many more estimated tokens `prompt` can take. Below zero, it is too long already."""
-    taken = prompt_tokens(prompt, shape) + RETRY_TOKENS + reply_ceiling(model, prompt)
+    taken = prompt_tokens(prompt, shape) + _RETRY_TOKENS + reply_ceiling(model, prompt)
     return model.window - taken
