@@ -3,6 +3,7 @@ import socket
 from dataclasses import dataclass
 
 import pytest
+from starlette.responses import HTMLResponse, JSONResponse
 
 from citewell.errors import InputError, ServiceError
 from citewell.evidence.codec import from_json, to_json
@@ -18,6 +19,8 @@ from citewell.inference.language import (
     room,
 )
 from tests.fakes.language_models import KEY, Answer, Refusal, in_turn, language_model
+from tests.fakes.language_protocols import Chat
+from tests.fakes.server import serve
 
 HOSTED = ["anthropic", "chat", "responses"]
 every_protocol = pytest.mark.parametrize("protocol", [*HOSTED, "ollama"])
@@ -297,3 +300,24 @@ async def test_leaving_a_chat_stream_ends_its_call(scripted):
 def test_one_model_serves_many_event_loops(scripted):
     model, _ = scripted("anthropic", in_turn(GOOD))
     assert [asyncio.run(model.ask(PROMPT, Plan)).value for _ in range(2)] == [PLAN, PLAN]
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "openai"])
+async def test_check_finds_a_web_site_in_place_of_a_model(provider):
+    with serve(HTMLResponse("<html>Welcome</html>")) as url:
+        model = open_model(provider, {"ANTHROPIC_API_KEY": KEY}, base_url=url)
+        with pytest.raises(ServiceError, match=f"gives no answer at {url}"):
+            await model.check()
+
+
+async def test_check_passes_a_server_that_is_only_busy(scripted):
+    model, fake = scripted("chat", in_turn(Refusal(503)))
+    assert await model.check() == Usage()
+    assert len(fake.requests) == 1
+
+
+async def test_a_server_that_cannot_stream_is_asked_plainly():
+    with serve(JSONResponse(Chat.whole(Answer(GOOD, input_tokens=0), "own"))) as url:
+        reply = await open_model("openai:own", {}, base_url=url).ask(PROMPT, Plan)
+    assert reply.value == PLAN
+    assert reply.usage.input_tokens > 0 and reply.usage.cost_usd is None

@@ -9,7 +9,6 @@ from typing import TypeVar
 from pydantic_ai.messages import ModelResponse
 from pydantic_ai.usage import RequestUsage
 
-from citewell.errors import ServiceError
 from citewell.evidence.report import Usage
 from citewell.inference.language import providers, sizing
 from citewell.inference.language.endpoints import Endpoint
@@ -20,7 +19,7 @@ from citewell.inference.language.exchange import (
     signed_thoughts,
     tool_calls,
 )
-from citewell.inference.language.failures import Failure, diagnose
+from citewell.inference.language.failures import BusyError, Failure, diagnose
 from citewell.inference.language.interface import (
     Delta,
     Message,
@@ -118,7 +117,7 @@ class Client:
                 return (await self._send(request, sizing.GREETING_TOKENS, waits=()))[1]
         except UnusableReplyError as error:
             return error.usage
-        except (ServiceError, TimeoutError):
+        except (BusyError, TimeoutError):
             return Usage()
 
     async def _ask_once(self, prompt: Prompt, shape: type[T]) -> Reply[T]:
@@ -163,7 +162,7 @@ class Client:
         """Tries again without what the server refuses, and after a wait if it is busy."""
         dropped: set[str] = set()
         while True:
-            options = request.options() - self._refused - dropped
+            options = request.options(self._endpoint) - self._refused - dropped
             outcome = await self._attempt(Exchange(self._endpoint, request, options), size)
             if not isinstance(outcome, Failure):
                 self._refused |= dropped

@@ -46,11 +46,13 @@ class Request:
     tools: Sequence[Tool] = ()
     listener: Callable[[Delta], None] | None = None
 
-    def options(self) -> set[str]:
+    def options(self, endpoint: Endpoint) -> set[str]:
+        # Over chat completions, OpenAI's models take tools only with reasoning off.
+        tools_or_thinking = bool(self.tools) and endpoint.dialect == "compatible"
         unused = {
             "temperature": self.temperature is None,
             "schema": self.schema is None,
-            "no_thinking": self.max_tokens >= _ROOM_TO_THINK,
+            "no_thinking": self.max_tokens >= _ROOM_TO_THINK and not tools_or_thinking,
         }
         return {option for option in OPTIONAL if not unused.get(option)}
 

@@ -7,10 +7,11 @@ from typing import Literal
 from pydantic_ai import exceptions as raised
 
 from citewell.errors import CitewellError, InputError, ServiceError
+from citewell.evidence.text import normalise, shorten
 from citewell.inference.language.endpoints import Endpoint
 from citewell.inference.language.exchange import OPTIONAL
 
-Cause = Literal["key", "credit", "missing", "overflow", "filtered", "refused", "passing"]
+Cause = Literal["key", "credit", "missing", "overflow", "filtered", "refused", "empty", "passing"]
 
 _CREDIT = re.compile(
     r"insufficient_quota|credit.balance|billing_error|spend.limit|usage.limits?\b"
@@ -24,6 +25,10 @@ _STATED_WINDOW = re.compile(
 )
 _FILTERED = re.compile(r"content.(filter|policy|management)|invalid_prompt")
 _PASSING_STATUSES = (408, 409, 425, 429)
+
+
+class BusyError(ServiceError):
+    """The server speaks the protocol, and keeps answering that it cannot serve now."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,9 @@ class Failure:
 
     def refused_option(self, options: set[str]) -> str | None:
         """Which of a request's `options` the server would not take, if any."""
+        # A server that cannot stream sends plain JSON, which reads as a stream of nothing.
+        if self.cause == "empty":
+            return "stream" if "stream" in options else None
         # Some servers answer 500 to a schema that they cannot compile.
         if self.cause == "passing" and self.status == 500:
             options = options & {"schema"}
@@ -76,14 +84,15 @@ class Failure:
                 )
             case "refused":
                 return InputError(f"{name} refused the request ({self.summary}).")
-        return ServiceError(f"{name} is not answering ({self.summary}).")
+        kind = BusyError if self.status else ServiceError
+        return kind(f"{name} gives no answer at {endpoint.address} ({self.summary}).")
 
 
 def diagnose(error: Exception, endpoint: Endpoint) -> Failure:
     status = getattr(error, "status_code", None)
     body = getattr(error, "body", None)
     said = str(body or error).lower()
-    words = " ".join(endpoint.without_secrets(_message(body) or str(error)).split())[:200]
+    words = shorten(normalise(endpoint.without_secrets(_message(body) or str(error))), 200)
     summary = (f"HTTP {status}: {words}" if status else words or type(error).__name__).rstrip(".")
     retry_after = getattr(error, "retry_after", None)
     return Failure(_cause(error, status, said), status, said, summary, retry_after)
@@ -103,9 +112,10 @@ def _cause(error: Exception, status: int | None, said: str) -> Cause:
         return "missing"
     if isinstance(error, raised.ContentFilterError) or _FILTERED.search(said):
         return "filtered"
-    if isinstance(error, raised.UserError) or (status and 300 <= status < 500) or status == 501:
+    rejected = isinstance(error, raised.UserError | raised.ModelRequestRejectedError)
+    if rejected or (status and 300 <= status < 500) or status == 501:
         return "refused"
-    return "passing"
+    return "empty" if isinstance(error, raised.ModelEmptyResponseError) else "passing"
 
 
 def _message(body: object) -> str:

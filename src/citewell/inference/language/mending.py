@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 from pydantic import ValidationError
 
 from citewell.evidence.codec import from_data
+from citewell.evidence.text import normalise
 from citewell.inference.language.interface import Prompt, Reply, UnusableReplyError
 
 T = TypeVar("T")
@@ -20,7 +21,6 @@ _STRING = r'"(?:[^"\\]|\\.)*+"'
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*["{]')
 _STRING_OR_BRACKET = re.compile(rf"{_STRING}|[][{{}}]", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[]}}])", re.DOTALL)
-_UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 
 
 def without_reasoning(text: str) -> str:
@@ -30,7 +30,7 @@ def without_reasoning(text: str) -> str:
     for piece in closed:
         opening = _OPEN.search(piece)
         kept = kept + piece[: opening.start()] if opening else ""
-    return _UNSTORABLE.sub("", kept + _OPEN.split(rest)[0]).strip()
+    return normalise(kept + _OPEN.split(rest)[0]).strip()
 
 
 def read_reply(text: str, shape: type[T]) -> T:
@@ -93,12 +93,12 @@ def _json_spans(text: str) -> Iterator[tuple[int, int]]:
         yield start.start(), position
 
 
-def _validated(candidate: str, shape: Any) -> Any:
+def _validated(candidate: str, shape: type[T]) -> T:
     try:
         data = _storable(json.loads(_TRAILING_COMMA.sub(r"\1", candidate), strict=False))
     except (ValueError, RecursionError):
         raise ValueError("was not valid JSON") from None
-    names = [field.name for field in fields(shape)]
+    names = [field.name for field in fields(cast(Any, shape))]
     if isinstance(data, list) and len(names) == 1:
         data = {names[0]: data}
     # A shape whose fields all have defaults would accept any object at all.
@@ -117,4 +117,4 @@ def _storable(data: Any) -> Any:
         return {_storable(key): _storable(value) for key, value in data.items()}
     if isinstance(data, list):
         return [_storable(item) for item in data]
-    return _UNSTORABLE.sub("", data) if isinstance(data, str) else data
+    return normalise(data) if isinstance(data, str) else data

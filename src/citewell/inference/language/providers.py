@@ -56,6 +56,8 @@ def connect(endpoint: Endpoint, *, keep_tags: bool = False, old_limit: bool = Tr
         return OpenAIResponsesModel(endpoint.model, provider=provider)
     profile = OpenAIModelProfile(
         openai_chat_streaming_requires_finish_reason=True,
+        # The server is the judge of that: pydantic-ai would refuse by the model's name alone.
+        openai_chat_function_tools_require_reasoning_off=False,
         openai_chat_supports_max_completion_tokens=endpoint.hosted or not old_limit,
     )
     if keep_tags:

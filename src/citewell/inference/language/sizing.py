@@ -4,7 +4,6 @@ import json
 import math
 import re
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -31,8 +30,7 @@ def estimate_tokens(text: str) -> int:
     return _ASCII_PIECE.subn("", text)[1] + math.ceil(other_bytes * _TOKENS_PER_BYTE)
 
 
-@cache
-def schema_of(shape: Any) -> dict[str, Any]:
+def schema_of(shape: type) -> dict[str, Any]:
     return TypeAdapter(shape).json_schema()
 
 

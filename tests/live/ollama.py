@@ -1,0 +1,137 @@
+"""A real Ollama server on loopback, with a real and nearly useless model.
+
+Import the `ollama` fixture into a test module to use it.
+"""
+
+import os
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import httpx2
+import pytest
+
+# Read now, because every test runs without the CITEWELL_ variables.
+LIVE = Path(os.environ.get("CITEWELL_LIVE_DIR") or Path(__file__).parents[2] / ".live").resolve()
+WEIGHTS = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MODEL = "smollm2-test"
+WINDOW = 4096
+CHATML = '''
+TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
+{{ .Content }}<|im_end|>
+{{ end }}<|im_start|>assistant
+"""
+PARAMETER stop <|im_end|>
+PARAMETER temperature 0
+PARAMETER num_thread 2
+'''
+
+
+@dataclass(frozen=True)
+class Ollama:
+    url: str
+    spec: str = f"ollama:{MODEL}"
+
+    @property
+    def environment(self):
+        return {"OLLAMA_HOST": self.url}
+
+
+@pytest.fixture(scope="session")
+def ollama(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ollama")
+    with _unused_port() as port:
+        url = f"http://127.0.0.1:{port}"
+    with _unused_port() as dead_port, _serving(url, folder, dead_port) as environment:
+        _import_model(folder, environment)
+        yield Ollama(url)
+
+
+@cache
+def _program():
+    if found := shutil.which("ollama"):
+        return found
+    program = LIVE / "ollama" / "bin" / "ollama"
+    if not program.exists():
+        if not shutil.which("micromamba"):
+            pytest.fail("The live tests need ollama or micromamba on PATH.")
+        channel = ["--override-channels", "-c", "conda-forge"]
+        _run("micromamba", "create", "-yq", "-p", LIVE / "ollama", *channel, "ollama=*=cpu*")
+    return program
+
+
+@contextmanager
+def _unused_port():
+    """Nothing listens on the port, so while it is held every connection is refused."""
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
+
+
+@contextmanager
+def _serving(url, folder, dead_port):
+    # Cloud features are off, and any other outside request ends at a proxy that is not there.
+    nowhere = f"http://127.0.0.1:{dead_port}"
+    environment = {
+        "PATH": os.environ["PATH"],
+        "HOME": str(folder),
+        "OLLAMA_HOST": url,
+        "OLLAMA_MODELS": str(LIVE / "ollama-models"),
+        "OLLAMA_CONTEXT_LENGTH": str(WINDOW),
+        "OLLAMA_NOPRUNE": "1",
+        "OLLAMA_NO_CLOUD": "1",
+        "HTTP_PROXY": nowhere,
+        "HTTPS_PROXY": nowhere,
+    }
+    log = folder / "server.log"
+    with log.open("w") as output:
+        server = subprocess.Popen(
+            [_program(), "serve"], env=environment, stdout=output, stderr=output
+        )
+    try:
+        deadline = time.monotonic() + 60
+        while not _answers(url):
+            if server.poll() is not None or time.monotonic() > deadline:
+                pytest.fail(f"Ollama did not start:\n{log.read_text()}")
+            time.sleep(0.1)
+        yield environment
+    finally:
+        server.terminate()
+        try:
+            server.wait(20)
+        except subprocess.TimeoutExpired:
+            server.kill()
+
+
+def _answers(url):
+    try:
+        return httpx2.get(f"{url}/api/version", trust_env=False).is_success
+    except httpx2.TransportError:
+        return False
+
+
+def _import_model(folder, environment):
+    from huggingface_hub import snapshot_download
+
+    if MODEL in _run(_program(), "list", env=environment):
+        return
+    downloaded = snapshot_download(
+        WEIGHTS, allow_patterns=["*.json", "model.safetensors"], ignore_patterns=["*/*"]
+    )
+    # Ollama refuses the links that the hub's cache is made of.
+    weights = shutil.copytree(downloaded, folder / "weights")
+    (folder / "Modelfile").write_text(f"FROM {weights}{CHATML}")
+    _run(_program(), "create", MODEL, "-f", folder / "Modelfile", env=environment)
+    shutil.rmtree(weights)
+
+
+def _run(*command, env=None):
+    done = subprocess.run(command, env=env, capture_output=True, text=True)
+    if done.returncode:
+        pytest.fail(f"{command[0]} {command[1]} failed:\n{done.stderr[-2000:]}")
+    return done.stdout

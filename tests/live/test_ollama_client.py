@@ -1,0 +1,67 @@
+from dataclasses import dataclass
+from typing import Literal
+
+import pytest
+
+from citewell.errors import InputError
+from citewell.inference.language import (
+    Message,
+    Prompt,
+    PromptTooLongError,
+    Tool,
+    UnusableReplyError,
+    open_model,
+)
+from citewell.inference.language.sizing import prompt_tokens
+from tests.live.ollama import MODEL, WINDOW, ollama  # noqa: F401
+
+# ruff: noqa: F811
+pytestmark = pytest.mark.live
+
+
+@dataclass(frozen=True)
+class Choice:
+    colour: Literal["blue", "green"]
+
+
+async def test_a_shape_comes_back_with_its_true_usage(ollama):
+    model = open_model(ollama.spec, ollama.environment, reply_tokens=40)
+    prompt = Prompt("Answer briefly.", "What colour is the sky?")
+    reply = await model.ask(prompt, Choice)
+    assert isinstance(reply.value, Choice)
+    assert 20 < reply.usage.input_tokens < prompt_tokens(prompt, Choice)
+    assert reply.usage.cost_usd == 0
+
+
+async def test_the_window_is_learned_even_through_the_openai_route(ollama):
+    model = open_model(f"openai:{MODEL}", {}, base_url=f"{ollama.url}/v1")
+    await model.check()
+    assert model.window == WINDOW
+    with pytest.raises(PromptTooLongError):
+        await model.ask(Prompt("", "sky " * WINDOW), str)
+
+
+async def test_a_wrong_name_says_what_to_pull(ollama):
+    with pytest.raises(InputError, match="ollama pull absent"):
+        await open_model("ollama:absent", ollama.environment).check()
+
+
+async def test_a_cut_off_reply_is_refused(ollama):
+    model = open_model(ollama.spec, ollama.environment)
+    with pytest.raises(UnusableReplyError, match="cut off at 3 tokens"):
+        await model.ask(Prompt("", "Tell a long story about a fox.", 3, retry=False), str)
+
+
+async def test_a_chat_streams(ollama):
+    model = open_model(ollama.spec, ollama.environment, reply_tokens=200)
+    question = [Message("user", "What is the capital of France? Answer in one sentence.")]
+    *deltas, reply = [item async for item in model.stream(question)]
+    assert len(deltas) > 1 and "Paris" in reply.value.text
+    assert "".join(delta.text for delta in deltas).strip() == reply.value.text
+
+
+async def test_a_model_without_tools_says_so(ollama):
+    model = open_model(ollama.spec, ollama.environment)
+    tool = Tool("search", "Finds.", {"type": "object", "properties": {}})
+    with pytest.raises(InputError, match="does not support tools"):
+        await anext(model.stream([Message("user", "Hello")], [tool]))
