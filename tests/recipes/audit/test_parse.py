@@ -85,7 +85,8 @@ def test_each_style_gives_each_sentence_its_source(style, line_end):
         "大桥全长412米（[大桥](U1)）。大桥于1931年通车[(2)](U2)。",
         "大桥全长412米 1。大桥于1931年通车。2\n\n引用的著作\n"
         "大桥, 访问时间为 五月 2, 2026， U1\n历史, 访问时间为 五月 2, 2026， U2",
-        "大桥全长412米（张三，2020）。大桥于1931\n年通车（来源：U2）。\n\n参考文献\n\n张三. 大桥. 2020. U1",
+        "大桥全长412米（张三，2020）。大桥于1931\n年通车（来源：U2）。"
+        "\n\n参考文献\n\n张三. 大桥. 2020. U1",
     ],
 )
 def test_chinese_reports(text):
@@ -184,7 +185,8 @@ def test_an_author_can_be_the_subject():
 
 
 def test_what_leads_nowhere_is_told_apart():
-    text = "It is red [1]. It is old [2]. It is long [3].\n\n[1] Lee. Bridges. 2020.\n[2] Notes, a/b.pdf"
+    text = "It is red [1]. It is old [2]. It is long [3]."
+    text += "\n\n[1] Lee. Bridges. 2020.\n[2] Notes, a/b.pdf"
     book, path, missing = (one.citations[0] for one in parse(text).statements())
     assert (book.address, book.title) == ("", "Lee. Bridges. 2020.")
     assert (path.address, path.title) == ("a/b.pdf", "Notes")

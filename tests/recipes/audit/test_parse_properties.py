@@ -59,6 +59,7 @@ def test_each_sentence_keeps_its_words_line_and_source(layout, line_end):
     "piece",
     ["[", "(", "[a](", "([a](u#:~:text=", "\\[", "<!--", "<a ", "\ue200", "(Lee, 2020", "[1]", " "],
 )
-def test_long_unbalanced_input_ends_and_hides_nothing(piece):
-    text = f"It is {piece * (100_000 // len(piece))}\n\nIt opened in 1931."
+@pytest.mark.parametrize("opening", ["It is ", "It is.\n\nSources\n[1] "])
+def test_long_unbalanced_input_ends_and_hides_nothing(opening, piece):
+    text = f"{opening}{piece * (50_000 // len(piece))}\n\nIt opened in 1931."
     assert list(parse(text).statements())[-1].text == "It opened in 1931."

@@ -125,7 +125,8 @@ def _marker(match: re.Match[str], block: Block, references: References) -> list[
 
 
 def _link(match: re.Match[str]) -> _Edit:
-    if match[0].startswith("![") and not match.string[: match.start()][-1:].isalnum():
+    after_word = match.string[max(0, match.start() - 1) : match.start()].isalnum()
+    if match[0].startswith("![") and not after_word:
         return _Edit(*match.span())
     start = match.start() + match[0].startswith("!")
     shown = _words(match["label"] or match["shown"] or "")

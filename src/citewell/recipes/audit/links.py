@@ -8,6 +8,7 @@ import html
 import re
 from urllib.parse import unquote
 
+from citewell.evidence.text import normalise
 from citewell.recipes.audit.draft import Citation
 from citewell.web.addresses import without_extras
 
@@ -16,7 +17,7 @@ _TARGET = r"(?:[^()\n]|\((?:[^()\n]|\([^()\n]*+\))*+\))*+"
 # A text fragment is cut from the page at any point, so its own brackets need not pair up.
 _CUT_TARGET = r"[^\s()#\[]*+#:~:text=(?:(?!\]\(|\)\))[^\n])*+\)*(?=\)\))"
 LINK = (
-    rf"\[(?P<label>{_LABEL})\]\((?P<target>(?:{_TARGET})(?=\)(?:\)|[,;，；]? ?\[))"
+    rf"(?<!\\)\[(?P<label>{_LABEL})\]\((?P<target>(?:{_TARGET})(?=\)(?:\)|[,;，；]? ?\[))"
     rf"|(?=[^\s()#\[]*+#:~:text=){_CUT_TARGET}|{_TARGET}|[^\s()]++\([^\s()]*+)\)"
 )
 
@@ -62,5 +63,5 @@ def cite(target: str, title: str = "") -> Citation | None:
         target = f"https://{target}"
     if is_web(target):
         return Citation(address=without_extras(target), title=title, passage=passage.rstrip(">"))
-    path = unquote(target.removeprefix("file://").partition("#")[0])
+    path = normalise(unquote(target.removeprefix("file://").partition("#")[0]))
     return Citation(address=path, title=title) if path and not _SCHEME.match(path) else None

@@ -1,0 +1,161 @@
+"""Shows an audit or a recheck: the score, then the problems, each beside what its source says."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from citewell.evidence.claims import Claim
+from citewell.evidence.report import SIGNATURE, Report
+from citewell.evidence.sources import Source
+from citewell.evidence.text import shorten
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+# The title and colour of each group of claims, worst first.
+_GROUPS = {
+    "contradicted": ("Contradicted", "red"),
+    "unsupported": ("Unsupported", "red"),
+    "lost_quote": ("Lost their quote", "red"),
+    "partial": ("Partly supported", "yellow"),
+    "no_entry": ("Marker with no entry", "yellow"),
+    "unchecked": ("Unchecked", "yellow"),
+    "uncited": ("Uncited", "cyan"),
+    "inference": ("Inference", "cyan"),
+    "unchanged": ("Not supported then or now", "cyan"),
+    "now_supported": ("Supported now", "green"),
+    "supported": ("Supported", "green"),
+    "stands": ("Still standing", "green"),
+}
+# A terminal shows this many claims of the groups that need no action, or the same one for all.
+_SHOWN = {"uncited": 5, "unchanged": 5, "unchecked": 10, "supported": 0, "stands": 0}
+_QUOTE_LENGTH = 400
+_SPECIAL = re.compile(r"[\\`*\[\]<>|$~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|^[#+-]")
+
+
+@dataclass(frozen=True)
+class _Finding:
+    claim: Claim
+    place: str
+    # What the source said when the claim was first checked, if it says so no longer.
+    lost: tuple[str, ...]
+
+
+def audit_markdown(report: Report) -> str:
+    groups = _groups(report)
+    blocks = [f"# {_escape(_title(report))}", f"**{_score(report)}**", _tally(groups)]
+    blocks += [f"> {_escape(notice)}" for notice in report.notices]
+    for name, findings in groups.items():
+        blocks.append(f"## {_GROUPS[name][0]}")
+        blocks += ["\n".join(_finding_markdown(finding, report)) for finding in findings]
+    if report.sources:
+        entries = (f"- [{source.id}] {_escape(_entry(source))}" for source in report.sources)
+        blocks += ["## Sources", "\n".join(entries)]
+    return "\n\n".join([*filter(None, blocks), f"*{SIGNATURE} {report.id}*"]) + "\n"
+
+
+def print_audit(report: Report, console: "Console") -> None:
+    from rich.padding import Padding
+    from rich.text import Text
+
+    def say(*parts: str | tuple[str, str], indent: int = 0) -> None:
+        console.print(Padding(Text.assemble(*parts), (0, 0, 0, indent), expand=False))
+
+    groups = _groups(report)
+    say((_title(report), "bold"))
+    say((_score(report), "bold"), " ", _tally(groups))
+    for name, findings in groups.items():
+        if shown := findings[: _SHOWN.get(name)]:
+            title, colour = _GROUPS[name]
+            console.print()
+            say((f"{title} ({len(findings)})", f"bold {colour}"))
+            for finding in shown:
+                say(
+                    (finding.place, colour),
+                    " " if finding.place else "",
+                    finding.claim.text,
+                    indent=2,
+                )
+                for label, text in _details(finding, report):
+                    say((f"{label}: ", "dim"), text, indent=4)
+            if more := len(findings) - len(shown):
+                say((f"and {more} more", "dim"), indent=2)
+    console.print()
+    for notice in report.notices:
+        say(("Note: ", "yellow"), notice)
+    say((f"Every claim with its quotes: citewell show {report.id} -o audit.md", "dim"))
+
+
+def _title(report: Report) -> str:
+    if report.kind == "recheck":
+        return f"Recheck of run {report.parent}: {shorten(report.question, 200)}"
+    return f"Audit of {report.question}"
+
+
+def _score(report: Report) -> str:
+    if changes := report.extras.get("changes"):
+        standing = sum(change["change"] == "stands" for change in changes)
+        backed = sum(change["was"] == "supported" for change in changes)
+        changed = len(report.extras["changed_sources"])
+        return (
+            f"Supported claims that still stand: {standing} of {backed}. "
+            f"Sources that have changed: {changed} of {len(report.sources)}."
+        )
+    if score := report.extras.get("score"):
+        return f"Supported: {score['supported']} of {score['claims']} claims ({score['percent']}%)."
+    return f"No result: the run is {report.status}."
+
+
+def _tally(groups: dict[str, list[_Finding]]) -> str:
+    others = [name for name in groups if name not in ("supported", "stands")]
+    return " ".join(f"{_GROUPS[name][0]}: {len(groups[name])}." for name in others)
+
+
+def _groups(report: Report) -> dict[str, list[_Finding]]:
+    groups: dict[str, list[_Finding]] = {name: [] for name in _GROUPS}
+    changes = iter(report.extras.get("changes", ()))
+    for section in report.sections:
+        for claim in section.claims:
+            name: str = "no_entry" if claim.verdict == "uncited" and claim.checks else claim.verdict
+            lost: tuple[str, ...] = ()
+            if change := next(changes, None):
+                name, now = change["change"], {quote.text for quote in claim.quotes}
+                lost = tuple(text for text in change["quoted"] if text not in now)
+            groups[name].append(_Finding(claim, _place(claim, section.title), lost))
+    return {name: findings for name, findings in groups.items() if findings}
+
+
+def _place(claim: Claim, section: str) -> str:
+    place = f"Line {claim.line}" if claim.line else claim.heading or shorten(section, 40)
+    return f"{place}:" if place else ""
+
+
+def _details(finding: _Finding, report: Report) -> Iterator[tuple[str, str]]:
+    claim = finding.claim
+    if claim.reason and claim.verdict != "supported" and claim.checks:
+        yield "Why", claim.reason
+    for text in finding.lost:
+        yield "Was quoted", f"“{shorten(text, _QUOTE_LENGTH)}”"
+    for quote in claim.quotes:
+        where = f"{quote.source}, {quote.locator}" if quote.locator else quote.source
+        yield f"{where} says", f"“{shorten(quote.text, _QUOTE_LENGTH)}”"
+    if claim.verdict not in ("supported", "unchecked"):
+        for source_id in dict.fromkeys([quote.source for quote in claim.quotes] or claim.cites[:3]):
+            yield source_id, report.source(source_id).uri
+
+
+def _finding_markdown(finding: _Finding, report: Report) -> Iterator[str]:
+    place = f"**{_escape(finding.place)}** " if finding.place else ""
+    yield f"- {place}{_escape(finding.claim.text)}"
+    for label, text in _details(finding, report):
+        yield f"  - {_escape(label)}: {_escape(text)}"
+
+
+def _entry(source: Source) -> str:
+    entry = ", ".join(dict.fromkeys((source.title, source.uri)))
+    return entry if source.sha256 else f"{entry} (not read: {source.note})"
+
+
+def _escape(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
