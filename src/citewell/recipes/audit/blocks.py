@@ -37,7 +37,8 @@ _BOLD_LINE = re.compile(r"(\*\*|__)[^*_]++\1[:：]?")
 _SENTENCE_END = re.compile(r"""[.!?。！？][*_"'”’)]*+\d{0,3}$|[\])】]$""")
 _NOT_IN_TITLE = re.compile(
     r"[\[\]|。，；！]|[.,;!][*_\"”]*+\d{0,3}$|\. |://|\ue200"
-    r"|\b(?:is|are|was|were|has|have|had|will|can)\b|\b(?:the|an?|of|and|in|to|by|for)$"
+    r"|\b(?:is|are|was|were|has|have|had|will|can|rose|fell|grew|won|lost|took|made|[a-z]{3,}ed)\b"
+    r"|\b(?:the|an?|of|and|in|to|by|for)$"
 )
 _NUMBERING = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*+|[IVX]{1,4})\.? ")
 _CODE = re.compile(r"[={}]|\w\(|;$|^[$>#]|^\S++(?: \S++){0,3}(?<![.。\]])$")

@@ -9,7 +9,8 @@ from citewell.recipes.audit import markers
 from citewell.recipes.audit.blocks import Block
 from citewell.recipes.audit.draft import CHAT_TOKEN, Citation
 from citewell.recipes.audit.links import ADDRESS, LINK, cite, is_sentence, unescape
-from citewell.recipes.audit.references import SOURCE_WORDS, References
+from citewell.recipes.audit.lists import SOURCE_WORDS
+from citewell.recipes.audit.references import References
 
 _TAGS = (
     "a b br center cite details div em font i img li mark p small span strong sub summary sup u ul"

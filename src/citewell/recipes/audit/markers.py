@@ -34,7 +34,8 @@ _ONE_WORK = re.compile(
 _NAMED_BEFORE = re.compile(r"([^\W\d][\w'’-]++)(?:\set\sal\.?|\s(?:and|&)\s\w++)?(?:['’]s)?\s?$")
 _SURNAMES = re.compile(r"[A-Z][\w'’-]++(?:\s(?:and|&)\s[A-Z][\w'’-]++)?")
 _ABBREVIATION = re.compile(r"(?i)\b(?:no|fig|vol|pp?|eq|ch|sec|art|v|ver)\.$")
-_YEAR_BEFORE = re.compile(r"(?<![\d.,$€£])(?:1[5-9]|20)\d\d\.$")
+# Years and numbers in the thousands seldom have decimals.
+_WHOLE_BEFORE = re.compile(r"(?:(?<![\d.,$€£])(?:1[5-9]|20)\d\d|\d,\d{3})\.$")
 _NEXT_WORD = re.compile(r"\s++([^\W\d]\w*+)")
 
 
@@ -64,13 +65,13 @@ def is_flattened_marker(match: re.Match[str], is_known: bool, ends_with_stop: bo
         return is_known
     if not (before.endswith(".") and before[-2:-1].isdigit()):
         return True
-    after_year = _YEAR_BEFORE.search(before) is not None
+    is_whole = _WHOLE_BEFORE.search(before) is not None
     if match.end() == len(match.string):
-        return is_known and (after_year or ends_with_stop)
+        return is_known and (is_whole or ends_with_stop)
     following = _NEXT_WORD.match(match.string, match.end())
     if not is_known or following is None or not following[1].istitle():
         return False
-    return after_year or following[1].lower() in {*STOP_WORDS, "however"}
+    return is_whole or following[1].lower() in {*STOP_WORDS, "however"}
 
 
 def authored(match: re.Match[str], references: References) -> list[Citation]:

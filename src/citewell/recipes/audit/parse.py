@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from citewell.recipes.audit.blocks import UNMARKED, Block, blocks
 from citewell.recipes.audit.draft import Citation, Draft, DraftSection, Statement
 from citewell.recipes.audit.inline import plain_text
+from citewell.recipes.audit.lists import ReferenceList, separate
 from citewell.recipes.audit.prose import is_claim, statements
-from citewell.recipes.audit.references import ReferenceList, References, separate
+from citewell.recipes.audit.references import References
 
 _USUAL_MARKER = re.compile(r"[\[【]\^?S?\d{1,3}\\?[\]】]")
 

@@ -1,185 +1,30 @@
-"""Separates a report's reference lists from its body, and finds the entry that a marker means."""
+"""What the entries of a report's reference lists cite, and which entry a marker means."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
 from itertools import islice
 
 from citewell.evidence.text import shorten
 from citewell.evidence.words import words
-from citewell.recipes.audit.blocks import UNMARKED, Block
 from citewell.recipes.audit.draft import Citation
-from citewell.recipes.audit.links import ADDRESS, LINK, cite, is_sentence, unescape
+from citewell.recipes.audit.links import cite, unescape
+from citewell.recipes.audit.lists import ACCESSED, LINK_OR_ADDRESS, Entry, ReferenceList
 
-SOURCE_WORDS = (
-    r"(?:(?:key|main|primary|data|selected|cited|list of) )?"
-    r"(?:sources?|references?|citations?|works cited|bibliography|literature(?: cited)?|footnotes"
-    r"|endnotes|links?|urls?|quellen|literatur|références|fuentes|referencias|fontes|источники"
-    r"|参考(?:文献|资料|来源|链接)?|參考(?:文獻|資料)|(?:资料|数据|信息)?来源|引用(?:的著作|文献|来源)?"
-    r"|出典|참고 ?문헌)(?: (?:list|cited|used|consulted)| (?:and|&) \w++(?: reading)?)?"
-)
-_NUMBERING = r"(?:[\dIVX一二三四五六七八九十]{1,4}[.、)]? ?)?"
-_LIST_TITLE = re.compile(rf"(?i)\W{{0,6}}{_NUMBERING}{SOURCE_WORDS}[*_:： ]*+")
-_TITLE_BEFORE_ENTRY = re.compile(rf"{_LIST_TITLE.pattern}(?=\[1\] *+[^\W\d])")
-_OTHER_LINKS = re.compile(r"(?i)\W{0,6}(?:further reading|see also|(?:table of )?contents)\W{0,4}")
-_LABEL = re.compile(
-    r"\\?[\[【［](?:(?P<number>S?\d{1,4})|\^(?P<note>[^\s\[\]]{1,40}))\\?[\]】］](?![(\[\\])[:：.]?\s*+"
-    r"|\[(?P<name>[^\[\]\n]{1,100})\]: ++(?=<?\S++(?: [\"'(].*+)?$)"
-)
-_NUMBERED_LINK = re.compile(r"\[\(?(\d{1,4})(?:\\?\.\s|\)?(?=\]\())")
-_BARE_NUMBER = re.compile(r"(\d{1,3})\.?\s++")
-_NEXT_ENTRY = re.compile(r"(?<=\s)(?=\[S?\d{1,4}\] +\S)")
-_LINK_OR_ADDRESS = re.compile(rf"{LINK}|(?P<address>{ADDRESS})")
-_ACCESSED = re.compile(r"(?i)(?:, accessed|[,，] ?访问时间为) [^\[]{0,30}\d{4}[,，]")
 _PATH = re.compile(r"[^\n]*\w\.[A-Za-z][A-Za-z\d]{1,4}|/[^\n]++")
 _YEAR = re.compile(r"(?<![\d/.-])(?:1[5-9]|20)\d\d[a-z]?(?![\d/-])")
-_DATED_ENTRY = re.compile(r"\(\d{4}[a-z]?[,)]|[.,] \d{4}[a-z]?[.,;]")
 _SAME_AGAIN = re.compile(r"(?i)[*_]?(?:ibid\b|同上)")
 _MOST_ADDRESSES = 20
-_INLINE_MARKER = re.compile(r"\[\^?S?\d{1,3}\\?\]|\(\[[^\[\]]*+\]\(")
-
-
-@dataclass
-class Entry:
-    label: str
-    text: str
-    line: int
-
-
-@dataclass
-class ReferenceList:
-    """`level` is that of its heading, and None if it has no title."""
-
-    line: int
-    level: int | None
-    entries: list[Entry] = field(default_factory=list)
-
-
-def separate(blocks: Iterable[Block]) -> list[Block | ReferenceList]:
-    """The body's blocks, with each reference list in its place."""
-    parts: list[Block | ReferenceList] = []
-    current: ReferenceList | None = None
-    for block in _cut_at_lists(blocks):
-        if _LIST_TITLE.fullmatch(block.text) and block.kind != "row":
-            current = ReferenceList(block.line, block.number if _is_heading(block) else UNMARKED)
-            parts.append(current)
-        elif _OTHER_LINKS.fullmatch(block.text):
-            current = None
-        elif current and current.level and _belongs_to(current, block):
-            current.entries.extend(() if _is_heading(block) else _entries(block))
-        elif _is_entry(block):
-            if current is None:
-                parts.append(current := ReferenceList(block.line, None))
-            current.entries.extend(_entries(block))
-        else:
-            # A remark between a list's title and its first entry does not end the list.
-            current = None if _is_heading(block) or (current and current.entries) else current
-            parts.append(block)
-    return parts
-
-
-def _is_heading(block: Block) -> bool:
-    return block.kind == "heading"
-
-
-def _cut_at_lists(blocks: Iterable[Block]) -> Iterator[Block]:
-    """A list often follows the last paragraph with no blank line between them."""
-    for block in blocks:
-        if title := _TITLE_BEFORE_ENTRY.match(block.text):
-            yield Block("paragraph", title[0].strip(), block.line)
-            block = replace(block, text=block.text[title.end() :])
-        lines = block.text.split("\n")
-        cuts = [0]
-        for index, line in enumerate(lines[1:], 1):
-            is_first_entry = len(cuts) == 1 and _is_labelled_address(line)
-            if is_first_entry or any(map(_is_title_line, (line, lines[index - 1]))):
-                cuts.append(index)
-        for start, end in zip(cuts, [*cuts[1:], len(lines)], strict=True):
-            text = "\n".join(lines[start:end])
-            yield (
-                Block("paragraph", text, block.line + start) if start else replace(block, text=text)
-            )
-
-
-def _is_title_line(line: str) -> bool:
-    return not line[:1].islower() and _LIST_TITLE.fullmatch(line) is not None
-
-
-def _is_labelled_address(line: str) -> bool:
-    label = _LABEL.match(line)
-    is_definition = label is not None and ":" in label[0]
-    is_labelled = label or _NUMBERED_LINK.match(line)
-    return is_definition or bool(is_labelled and _LINK_OR_ADDRESS.search(line))
-
-
-def _belongs_to(current: ReferenceList, block: Block) -> bool:
-    """A section called "Sources" can also be prose about the sources of something."""
-    if _is_heading(block):
-        return block.number > (current.level or UNMARKED)
-    if _is_entry(block) or block.kind == "row":
-        return True
-    if _INLINE_MARKER.search(block.text):
-        return False
-    is_prose = block.text.endswith((".", "。")) and not _DATED_ENTRY.search(block.text)
-    return block.kind == "item" or not is_prose or bool(_LINK_OR_ADDRESS.search(block.text))
-
-
-def _is_entry(block: Block) -> bool:
-    """Whether it is a reference wherever it stands."""
-    if block.kind in ("heading", "row"):
-        return False
-    first = block.text.partition("\n")[0]
-    if label := _LABEL.match(first):
-        return any(map(str.isalpha, first[label.end() :]))
-    if _ACCESSED.search(first) and _LINK_OR_ADDRESS.search(first):
-        return True
-    link = _LINK_OR_ADDRESS.match(first)
-    if link is None or (rest := first[link.end() :]).strip(" ."):
-        return False
-    return not is_sentence((link["label"] or "") + rest)
-
-
-def _entries(block: Block) -> list[Entry]:
-    found: list[tuple[str, list[str], int]] = []
-    for offset, line in enumerate(block.text.split("\n")):
-        for piece in _NEXT_ENTRY.split(line):
-            label, text = _labelled(piece.strip(), block, is_first=not found)
-            if found and not label and _is_wrapped(found[-1][0], found[-1][1][-1], text):
-                found[-1][1].append(text)
-            else:
-                found.append((label, [text], block.line + offset))
-    return [Entry(label, " ".join(texts), line) for label, texts, line in found]
-
-
-def _labelled(text: str, block: Block, is_first: bool) -> tuple[str, str]:
-    if label := _LABEL.match(text):
-        return (label["number"] or label["note"] or label["name"]).casefold(), text[label.end() :]
-    if link := _NUMBERED_LINK.match(text):
-        return link[1], f"[{text[link.end() :]}"
-    if is_first and block.number:
-        return str(block.number), text
-    if (number := _BARE_NUMBER.match(text)) and _LINK_OR_ADDRESS.search(text):
-        return number[1], text[number.end() :]
-    return "", text
-
-
-def _is_wrapped(label: str, above: str, text: str) -> bool:
-    """Whether a line goes on with the entry above it."""
-    if label:
-        return True
-    starts_entry = _DATED_ENTRY.search(text) and _DATED_ENTRY.search(above)
-    return not starts_entry and not _LINK_OR_ADDRESS.search(above)
 
 
 def _citations_of(entry: Entry) -> tuple[Citation, ...]:
     """The addresses in an entry, or else its path, or else its words."""
     text = entry.text
-    prose = _LINK_OR_ADDRESS.sub(lambda link: _words_of(link["label"] or ""), text)
-    title = shorten(unescape(_ACCESSED.split(prose)[0]).replace("*", "").strip(" -–—:,<>\"'"), 200)
+    prose = LINK_OR_ADDRESS.sub(lambda link: _words_of(link["label"] or ""), text)
+    title = shorten(unescape(ACCESSED.split(prose)[0]).replace("*", "").strip(" -–—:,<>\"'"), 200)
     links = [
         citation
-        for link in _LINK_OR_ADDRESS.finditer(text)
+        for link in LINK_OR_ADDRESS.finditer(text)
         if (citation := cite(link["address"] or link["target"], title))
     ]
     if links:
