@@ -67,7 +67,8 @@ STYLES = {
     "reference links": 'It is 412 metres long ([Facts][f]). It opened in 1931 [2].\n\n[f]: U1 "A"\n'
     "[2]: U2",
     "html links": 'It is 412 metres long <a href="U1">[1]</a>. It opened in 1931 [source](U2).',
-    "untitled list": "It is 412 metres long [1]. It opened in 1931 [2].\n\n1. Facts - U1\n2. Age: U2",
+    "untitled list": "It is 412 metres long [1]. It opened in 1931 [2].\n\n"
+    "1. Facts - U1\n2. Age: U2",
     "list called notes": "It is 412 metres long [1]. It opened in 1931 [2].\n\n## Notes\n"
     "1. Facts - U1\n2. History, U2",
     "a line each": "It is 412 metres long. [1]\nIt opened in 1931. [2]\n\n[1] U1\n[2] U2",

@@ -41,7 +41,7 @@ def require_something_to_check(draft: Draft, name: str, has_sources: bool) -> No
 async def audit(
     draft: Draft, name: str, shelf: Shelf, checker: Checker, journal: Journal, events: Events
 ) -> Report:
-    await shelf.fill(draft)
+    """`shelf` has been filled with what the draft cites."""
     total = sum(len(section.statements) for section in draft.sections)
     done = 0
     sections = []

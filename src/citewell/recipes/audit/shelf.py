@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from citewell.control.events import Events
-from citewell.errors import ServiceError, UnreadableError
+from citewell.errors import CitewellError, InputError, ServiceError, UnreadableError
 from citewell.evidence.sources import Reading, Source
 from citewell.loop.journal import Journal
 from citewell.recipes.audit.draft import Citation, Draft
@@ -41,6 +41,8 @@ class Shelf:
         self._events = events
         self._sources: dict[str, Source] = {}
         self._keys: dict[Citation, str] = {}
+        # Why pages that the user gave could not be read.
+        self._failures: list[CitewellError] = []
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -49,6 +51,10 @@ class Shelf:
     @property
     def has_given(self) -> bool:
         return bool(self._files or self._given)
+
+    @property
+    def has_text(self) -> bool:
+        return bool(self._files) or any(source.sha256 for source in self._sources.values())
 
     async def fill(self, draft: Draft) -> None:
         """Sources are numbered in the order of the report's own list."""
@@ -61,6 +67,10 @@ class Shelf:
             self._sources[key] = replace(self._sources[key], note=_NOT_CITED)
         if self._web:
             await self._fetch_all(self._web, pages)
+        if self._failures and not self.has_text:
+            raise self._failures[0]
+        for failure in self._failures:
+            self._events.notice(str(failure))
 
     def source(self, citation: Citation) -> Source:
         return self._sources[self._keys[citation]]
@@ -78,6 +88,8 @@ class Shelf:
         address = citation.address
         if is_web(address):
             key, note = page_key(address), _NOT_FETCHED
+            # Only the user's own spelling of an address is trusted.
+            address = self._given.get(key, citation).address
         elif address and (reading := await asyncio.to_thread(self._files.cited_as, address)):
             self._keys[citation] = await self._enter_file(reading)
             return
@@ -123,7 +135,8 @@ class Shelf:
         except (UnreadableError, ServiceError) as error:
             reason = str(error).rstrip(".")
             if typed:
-                self._events.notice(f"Skipped {entry.uri}: {reason}.")
+                kind = ServiceError if isinstance(error, ServiceError) else InputError
+                self._failures.append(kind(f"Cannot read {entry.uri}: {reason}."))
             return replace(entry, note=reason)
         await self._journal.keep([reading])
         source = reading.source

@@ -1,0 +1,156 @@
+"""Starts an audit of someone's report, or a recheck of a stored run."""
+
+import asyncio
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from citewell.api.blocking import run_blocking
+from citewell.api.request import StrPath, checked_sources, is_address, source_names
+from citewell.checks.checker import Checker
+from citewell.control.events import Events
+from citewell.corpus.folder import Folders
+from citewell.corpus.intake import Intake
+from citewell.errors import InputError
+from citewell.evidence.codec import to_json
+from citewell.evidence.report import Report
+from citewell.evidence.text import normalise
+from citewell.jobs.runner import execute
+from citewell.loop.journal import Journal
+from citewell.parts import Parts
+from citewell.recipes import recheck as recipe
+from citewell.recipes.audit.draft import Draft
+from citewell.recipes.audit.manuscript import Manuscript, read_manuscript
+from citewell.recipes.audit.own_files import OwnFiles
+from citewell.recipes.audit.run import audit, require_something_to_check
+from citewell.recipes.audit.shelf import Shelf
+from citewell.settings import load_settings
+from citewell.web.addresses import without_extras
+
+
+@dataclass(frozen=True)
+class AuditRequest:
+    """Stored with the run. `path` is where the report was read from, if it was a file."""
+
+    manuscript: Manuscript
+    path: str | None
+    sources: tuple[str, ...]
+    fetch: bool
+
+
+@dataclass(frozen=True)
+class RecheckRequest:
+    """Stored with the run. `sources` are those that the user gave to the first run."""
+
+    run: str
+    sources: tuple[str, ...]
+
+
+async def averify(
+    report: StrPath,
+    sources: StrPath | Iterable[StrPath] | None = None,
+    *,
+    model: str | None = None,
+    fetch: bool = True,
+) -> Report:
+    """Audits a report: its text as a string, or its file as a `Path`.
+
+    Sentences with no citation are checked against `sources`: files, folders and addresses.
+    `fetch=False` requests no page.
+    """
+    parts = Parts(load_settings(), Events())
+    if model not in (None, "none"):
+        parts.events.notice(f"{model} was not asked: an audit is checked by local models only.")
+    given = report if isinstance(report, str) else Path(report)
+    return await start_audit(given, source_names(sources), fetch, parts)
+
+
+def verify(
+    report: StrPath,
+    sources: StrPath | Iterable[StrPath] | None = None,
+    *,
+    model: str | None = None,
+    fetch: bool = True,
+) -> Report:
+    """Like `averify`, but waits for the audit. It works inside a notebook too."""
+    return run_blocking(averify(report, sources, model=model, fetch=fetch))
+
+
+async def arecheck(run: str) -> Report:
+    """Reads the sources of a stored run again, and says what became of each claim."""
+    return await start_recheck(run, Parts(load_settings(), Events()))
+
+
+def recheck(run: str) -> Report:
+    """Like `arecheck`, but waits for the report."""
+    return run_blocking(arecheck(run))
+
+
+async def start_audit(
+    report: str | Path | BinaryIO, sources: Iterable[str], fetch: bool, parts: Parts
+) -> Report:
+    """`report` is its text, its file, or standard input."""
+    limit = parts.settings.max_report_mb
+    name, content = await asyncio.to_thread(_content, report, int(limit * 1_000_000) + 1)
+    manuscript = await read_manuscript(content, name, parts.readers, limit)
+    path = str(report.resolve()) if isinstance(report, Path) else None
+    request = AuditRequest(manuscript, path, checked_sources(sources), fetch)
+    draft = await asyncio.to_thread(manuscript.draft)
+    require_something_to_check(draft, name, bool(request.sources))
+    store = parts.store
+    run = await asyncio.to_thread(store.runs.create, "audit", name, to_json(request))
+    work = partial(_audit, request, draft, parts)
+    return await execute(run, work, store.runs, store.snapshots, parts.events)
+
+
+async def start_recheck(run_id: str, parts: Parts) -> Report:
+    runs = parts.store.runs
+    parent = await asyncio.to_thread(runs.get, run_id)
+    original = await asyncio.to_thread(runs.report, parent.id)
+    recipe.sources_to_read(original)
+    request = RecheckRequest(parent.id, tuple(json.loads(parent.request).get("sources", ())))
+    run = await asyncio.to_thread(
+        runs.create, "recheck", parent.question, to_json(request), parent.id
+    )
+    work = partial(_recheck, request, original, parts)
+    return await execute(run, work, runs, parts.store.snapshots, parts.events)
+
+
+def _content(report: str | Path | BinaryIO, most: int) -> tuple[str, str | bytes]:
+    """Its name and content. What is past the limit is not read."""
+    if isinstance(report, str):
+        return "the report", report
+    if not isinstance(report, Path):
+        return "standard input", report.read(most)
+    name = normalise(str(report))
+    try:
+        with report.open("rb") as file:
+            return name, file.read(most)
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}.") from error
+
+
+async def _audit(request: AuditRequest, draft: Draft, parts: Parts, journal: Journal) -> Report:
+    events, files = parts.events, parts.store.files
+    addresses = [source for source in request.sources if is_address(source)]
+    folders, intake = Folders(parts.settings.home, files), Intake(files, parts.readers, events)
+    opened = [await folders.open(s, intake, events) for s in request.sources if not is_address(s)]
+    own = OwnFiles(opened, Path(request.path) if request.path else None)
+    async with parts.web() as web:
+        shelf = Shelf(own, addresses, web if request.fetch else None, journal, events)
+        await shelf.fill(draft)
+    # With nothing to check against, no model is loaded or downloaded.
+    checker = await parts.checker() if shelf.has_text else Checker(None)
+    return await audit(draft, request.manuscript.name, shelf, checker, journal, events)
+
+
+async def _recheck(
+    request: RecheckRequest, original: Report, parts: Parts, journal: Journal
+) -> Report:
+    checker = await parts.checker()
+    async with parts.web(fresh=True) as web:
+        rereader = recipe.Rereader(parts.readers, web, set(map(without_extras, request.sources)))
+        return await recipe.recheck(original, rereader, checker, journal, parts.events)
