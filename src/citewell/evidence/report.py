@@ -10,6 +10,8 @@ from citewell.evidence.codec import from_data, to_data
 from citewell.evidence.sources import Quote, Source
 
 SCHEMA = 1
+# Every format carries this before the run's id, so that a saved report is never taken as evidence.
+SIGNATURE = "Made by Citewell, run"
 
 SUMMARY = "Executive Summary"
 FINDINGS = "Key Findings"
@@ -62,16 +64,15 @@ class Usage:
     cost_usd: float | None = 0.0
 
     def __add__(self, other: "Usage") -> "Usage":
+        cost = None
+        if self.cost_usd is not None and other.cost_usd is not None:
+            cost = round(self.cost_usd + other.cost_usd, 8)
         return Usage(
             self.llm_calls + other.llm_calls,
             self.input_tokens + other.input_tokens,
             self.output_tokens + other.output_tokens,
-            None if None in (self.cost_usd, other.cost_usd) else _sum(self, other),
+            cost,
         )
-
-
-def _sum(*usages: Usage) -> float:
-    return round(sum(usage.cost_usd or 0.0 for usage in usages), 8)
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ class Report:
     def to_dict(self) -> dict[str, Any]:
         data = to_data(self)
         extras = data.pop("extras")
-        return {"schema": SCHEMA, **data, **extras}
+        return {"schema": SCHEMA, **data, **extras, "origin": f"{SIGNATURE} {self.id}"}
 
     def to_markdown(self) -> str:
         # The one upward import: users expect this method, and rendering belongs in `render`.
@@ -142,6 +143,6 @@ def report_from_dict(data: dict[str, Any]) -> Report:
         raise InputError(
             f"The report has schema {data.get('schema')}; this release reads {SCHEMA}."
         )
-    usual = {*Report.__dataclass_fields__, "schema"}
+    usual = {*Report.__dataclass_fields__, "schema", "origin"}
     extras = {key: value for key, value in data.items() if key not in usual}
     return from_data(Report, {**data, "extras": extras})

@@ -11,8 +11,6 @@ from citewell.control.events import Events
 from citewell.inference.encoder import Encoder
 from citewell.inference.local import ready_folder
 
-DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
-
 
 class Embedder:
     def __init__(self, encoder: Encoder, identity: str) -> None:

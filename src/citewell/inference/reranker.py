@@ -8,8 +8,6 @@ from citewell.control.events import Events
 from citewell.inference.encoder import Encoder
 from citewell.inference.local import ready_folder
 
-DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-
 
 class Reranker:
     def __init__(self, encoder: Encoder) -> None:

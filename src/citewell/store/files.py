@@ -36,18 +36,24 @@ class Files:
         )
         return self._snapshots.reading(from_json(Source, rows[0][0])) if rows else None
 
-    def record(self, root: str, path: str, stamp: str, outcome: Reading | str) -> None:
-        """Replaces what is known of a file with its reading, or with why it has none."""
+    def record(
+        self, root: str, outcomes: Iterable[tuple[str, str, Reading | str]]
+    ) -> dict[str, FileState]:
+        """Takes each file's path, its stamp, and its reading or the reason that it has none."""
+        states = {}
         with self._database.transaction():
-            self.forget(root, [path])
-            if isinstance(outcome, Reading):
-                self._snapshots.put(outcome.snapshot, _owner(root, path))
-                source, problem = to_json(outcome.source), None
-            else:
-                source, problem = None, outcome
-            self._database.execute(
-                "INSERT INTO files VALUES (?, ?, ?, ?, ?)", root, path, stamp, source, problem
-            )
+            for path, stamp, outcome in outcomes:
+                self.forget(root, [path])
+                if isinstance(outcome, Reading):
+                    self._snapshots.put(outcome.snapshot, _owner(root, path))
+                    source, problem = to_json(outcome.source), None
+                else:
+                    source, problem = None, outcome
+                self._database.execute(
+                    "INSERT INTO files VALUES (?, ?, ?, ?, ?)", root, path, stamp, source, problem
+                )
+                states[path] = FileState(stamp, problem)
+        return states
 
     def forget(self, root: str, paths: Iterable[str]) -> None:
         with self._database.transaction():

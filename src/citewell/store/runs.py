@@ -74,7 +74,7 @@ class Runs:
         return [_run(row) for row in rows]
 
     def report(self, run_id: str) -> Report:
-        """The run's report. One that has not written any yet gives an empty one, with its status."""
+        """The run's report, or an empty one with its status if it has written none."""
         run = self.get(run_id)
         rows = self._database.execute("SELECT report FROM runs WHERE id = ?", run.id)
         if rows and rows[0][0]:

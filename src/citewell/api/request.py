@@ -1,0 +1,71 @@
+"""What a research run is asked to do. It is stored with the run, so it never holds a key."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from citewell.corpus.folder import existing_path
+from citewell.errors import InputError
+from citewell.evidence.text import normalise
+from citewell.loop.depth import depth_named
+from citewell.web.search import SearchOptions
+
+StrPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResearchRequest:
+    question: str
+    sources: tuple[str, ...] = ()
+    web: bool = False
+    providers: tuple[str, ...] = ()
+    search: SearchOptions = field(default_factory=SearchOptions)
+    fresh: bool = False
+    # None follows the settings.
+    model: str | None = None
+    depth: str = "standard"
+    rounds: int | None = None
+    budget: float | None = None
+    timeout: float | None = None
+
+    @property
+    def searches_web(self) -> bool:
+        return self.web or not self.sources
+
+    def checked(self, max_characters: int) -> "ResearchRequest":
+        """With a tidy question and absolute paths. Raises InputError for one that cannot run."""
+        depth_named(self.depth)
+        if self.rounds is not None and self.rounds < 1:
+            raise InputError("--rounds must be at least 1.")
+        if self.providers and not self.searches_web:
+            raise InputError("--provider searches the web: add --web to combine that with --in.")
+        return replace(
+            self,
+            question=checked_question(self.question, max_characters),
+            sources=checked_sources(self.sources),
+        )
+
+
+def checked_question(question: str, max_characters: int) -> str:
+    if len(question) > max_characters:
+        raise InputError(
+            f"The question has {len(question):,} characters; the limit is {max_characters:,} "
+            "(CITEWELL_MAX_QUESTION_CHARACTERS)."
+        )
+    if tidy := " ".join(normalise(question).split()):
+        return tidy
+    raise InputError("The question is empty.")
+
+
+def checked_sources(sources: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(s if is_address(s) else str(existing_path(s)) for s in sources))
+
+
+def source_names(sources: StrPath | Iterable[StrPath] | None) -> tuple[str, ...]:
+    """Takes one source as readily as a list of them."""
+    listed = [sources] if isinstance(sources, str | os.PathLike) else sources or ()
+    return tuple(map(os.fspath, listed))
+
+
+def is_address(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))

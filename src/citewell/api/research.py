@@ -1,0 +1,126 @@
+"""Starts a research run."""
+
+import asyncio
+from collections.abc import Iterable
+from functools import partial
+
+from citewell.api.blocking import run_blocking
+from citewell.api.request import ResearchRequest, StrPath, source_names
+from citewell.api.sources import open_sources
+from citewell.control.budget import Budget
+from citewell.control.events import Events
+from citewell.evidence.codec import to_json
+from citewell.evidence.report import Report
+from citewell.jobs.runner import execute
+from citewell.loop.assemble import assemble
+from citewell.loop.depth import depth_named
+from citewell.loop.gather import Gatherer
+from citewell.loop.journal import Journal
+from citewell.loop.local.excerpts import Excerpts
+from citewell.loop.local.finder import LocalFinder
+from citewell.loop.local.lexicon import Lexicon, OpenLexicon
+from citewell.loop.local.planner import LocalPlanner
+from citewell.loop.local.writer import LocalWriter
+from citewell.loop.research import Loop
+from citewell.loop.searchers import WebSearcher
+from citewell.parts import Parts
+from citewell.ranking.relevance import Relevance
+from citewell.settings import load_settings
+from citewell.web.providers import choose_providers
+from citewell.web.search import Provider
+
+
+async def aresearch(
+    question: str,
+    sources: StrPath | Iterable[StrPath] | None = None,
+    *,
+    web: bool = False,
+    model: str | None = None,
+    rounds: int | None = None,
+    depth: str = "standard",
+) -> Report:
+    """Researches a question in files, folders and addresses, or with no `sources` on the web.
+
+    `web` searches the web as well as the sources. `model=None` follows the settings, and "none"
+    uses no language model. `rounds` is a ceiling, which `depth` otherwise sets.
+    """
+    request = ResearchRequest(
+        question=question,
+        sources=source_names(sources),
+        web=web,
+        model=model,
+        rounds=rounds,
+        depth=depth,
+    )
+    return await start_research(request, Parts(load_settings(), Events()))
+
+
+def research(
+    question: str,
+    sources: StrPath | Iterable[StrPath] | None = None,
+    *,
+    web: bool = False,
+    model: str | None = None,
+    rounds: int | None = None,
+    depth: str = "standard",
+) -> Report:
+    """Like `aresearch`, but waits for the report. It works inside a notebook too."""
+    return run_blocking(
+        aresearch(question, sources, web=web, model=model, rounds=rounds, depth=depth)
+    )
+
+
+async def start_research(request: ResearchRequest, parts: Parts) -> Report:
+    request = request.checked(parts.settings.max_question_characters)
+    providers = _providers(request, parts)
+    budget = Budget(request.budget, seconds=request.timeout)
+    store = parts.store
+    run = await asyncio.to_thread(store.runs.create, "research", request.question, to_json(request))
+    work = partial(_research, request, providers, budget, parts)
+    return await execute(run, work, store.runs, store.snapshots, parts.events)
+
+
+def _providers(request: ResearchRequest, parts: Parts) -> list[Provider]:
+    if not request.searches_web:
+        return []
+    providers = choose_providers(request.providers, parts.settings.environment)
+    names = ", ".join(provider.name for provider in providers)
+    parts.events.emit("status", f"Searching the web with {names}")
+    return providers
+
+
+async def _research(
+    request: ResearchRequest,
+    providers: list[Provider],
+    budget: Budget,
+    parts: Parts,
+    journal: Journal,
+) -> Report:
+    depth, events = depth_named(request.depth), parts.events
+    async with parts.web(providers, request.search, fresh=request.fresh) as web:
+        passages = depth.passages_per_query
+        searchers, corpus = await open_sources(request.sources, passages, web, parts)
+        lexicon: Lexicon = (
+            corpus if corpus and len(searchers) == 1 and not providers else OpenLexicon()
+        )
+        if providers:
+            parts.readers.warm()
+            searchers.append(WebSearcher(web, budget, passages))
+        relevance = Relevance(await parts.reranker(), lexicon.rarity)
+        loop = Loop(
+            planner=LocalPlanner(lexicon, depth),
+            gatherer=Gatherer(searchers, journal, budget, events),
+            finder=LocalFinder(relevance),
+            writer=LocalWriter(Excerpts(relevance, journal.reading), lexicon.rarity, depth),
+            journal=journal,
+            budget=budget,
+            events=events,
+        )
+        outcome = await loop.run(request.question, request.rounds or depth.rounds)
+    report = await asyncio.to_thread(assemble, outcome, budget.spent, journal.reading)
+    if corpus and corpus.unembedded and report.status != "complete":
+        events.notice(
+            f"{corpus.unembedded:,} of {corpus.size:,} passages were searched by words only. "
+            "`citewell index PATH` makes them all searchable by meaning too."
+        )
+    return report

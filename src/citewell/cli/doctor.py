@@ -1,0 +1,5 @@
+"""`citewell doctor`."""
+
+
+def doctor() -> None:
+    """Show what is configured and what works, and how to mend the rest."""

@@ -1,0 +1,83 @@
+"""The `citewell` command. Each command imports its work when it runs, to keep `--help` quick."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from citewell.cli import doctor, research, runs, sources
+from citewell.errors import CitewellError
+
+_INTERRUPTED = 130
+_UNEXPECTED = 2
+
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"citewell {version('citewell')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _citewell(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Research a question, with a checked quote behind every sentence.
+
+    \b
+    Start with:  citewell research "Who runs billing?" --in my-documents/
+    Add --debug to any command to see the traceback of an error.
+    """
+
+
+app.command()(research.research)
+app.command()(sources.search)
+app.command()(sources.index)
+app.command()(sources.read)
+app.command()(runs.runs)
+app.command()(runs.show)
+app.command()(runs.delete)
+app.command()(doctor.doctor)
+
+
+def main() -> None:
+    _use_utf8()
+    arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
+    try:
+        app(arguments, prog_name="citewell")
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        if "--debug" in sys.argv:
+            raise
+        print(f"Error: {_one_line(error)}", file=sys.stderr)
+        sys.exit(error.exit_status if isinstance(error, CitewellError) else _UNEXPECTED)
+
+
+def _one_line(error: Exception) -> str:
+    if isinstance(error, CitewellError | OSError):
+        return " ".join(str(error).splitlines())
+    # The message of an unforeseen error could hold a key.
+    return f"Citewell failed unexpectedly ({type(error).__name__}). Add --debug for details."
+
+
+def _use_utf8() -> None:
+    """Whatever the locale, and with line ends left alone so that a snapshot prints exactly."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")

@@ -1,0 +1,82 @@
+"""`citewell runs`, `show` and `delete`."""
+
+import sys
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from citewell.cli.options import AsJson, OutputFile, RunId
+
+if TYPE_CHECKING:
+    from citewell.store import Store
+
+_LISTED = ("id", "question", "status", "kind", "created_at", "parent")
+
+
+def runs(as_json: AsJson = False) -> None:
+    """List the stored runs, newest first."""
+    from citewell.cli.output import print_json
+    from citewell.evidence.text import shorten
+
+    stored = _store().runs.newest_first()
+    if as_json:
+        print_json([{field: getattr(run, field) for field in _LISTED} for run in stored])
+        return
+    for run in stored:
+        started = datetime.fromisoformat(run.created_at).astimezone()
+        question = shorten(run.question, 70)
+        print(f"{run.id}  {started:%Y-%m-%d %H:%M}  {run.kind:8}  {run.status:11}  {question}")
+    if not stored:
+        print("No runs yet. Start one with `citewell research`.", file=sys.stderr)
+
+
+def show(
+    run: RunId,
+    source: Annotated[
+        str | None, Option(metavar="ID", help="Print this source's stored text, exactly.")
+    ] = None,
+    output: OutputFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print a stored report, or the text of one of its sources.
+
+    \b
+    citewell show 3f2a -o report.md
+    citewell show 3f2a --source S1
+    """
+    from citewell.cli.output import deliver, print_json
+    from citewell.render.export import check_destination, write_atomically
+
+    store = _store()
+    report = store.runs.report(run)
+    if source is None:
+        if output:
+            check_destination(output)
+        deliver(report, as_json, output)
+        return
+    snapshot = store.snapshots.reading(report.source(source.upper())).snapshot
+    if output:
+        write_atomically(output, snapshot.text.encode())
+    if as_json:
+        print_json({"sha256": snapshot.sha256, "text": snapshot.text})
+    else:
+        sys.stdout.write(snapshot.text)
+
+
+def delete(run: RunId, as_json: AsJson = False) -> None:
+    """Delete a run, and the stored text that nothing else uses."""
+    from citewell.cli.output import print_json
+
+    deleted = _store().runs.delete(run)
+    if as_json:
+        print_json({"deleted": deleted.id})
+    else:
+        print(f"Deleted run {deleted.id}.")
+
+
+def _store() -> "Store":
+    from citewell.settings import load_settings
+    from citewell.store import open_store
+
+    return open_store(load_settings().home)

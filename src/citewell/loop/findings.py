@@ -1,0 +1,127 @@
+"""The state of a run, which each step reads and adds to. All of it can be stored as JSON."""
+
+from dataclasses import dataclass, field, replace
+
+from citewell.evidence.claims import Claim
+from citewell.evidence.report import Search, Section, StepRecord, Usage
+from citewell.evidence.sources import Quote, Source
+from citewell.ranking.passages import Passage
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A name that one note mentions, in the sentence at `start:end` of its snapshot."""
+
+    name: str
+    note: int
+    start: int
+    end: int
+    signals: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    reason: str
+    # The part of the question, or the aspect of it, that this is for.
+    topic: str = ""
+    lead: Lead | None = None
+    # Made with text from the user's own sources, and so never sent to the web.
+    private: bool = False
+
+
+@dataclass(frozen=True)
+class Plan:
+    """No queries means that the research is done. `remark` is shown and stored."""
+
+    queries: tuple[Query, ...] = ()
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Result:
+    """What one query found in one place. `private` results come from the user's own sources."""
+
+    query: Query
+    provider: str
+    passages: tuple[Passage, ...] = ()
+    private: bool = False
+    usage: Usage = Usage()
+
+
+@dataclass(frozen=True)
+class Note:
+    """A passage worth keeping. `score` is the chance that the answer needs it."""
+
+    passage: Passage
+    query: Query
+    score: float
+    private: bool = False
+    signals: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """A note is named by its place in `notes`, which only grows."""
+
+    question: str
+    rounds: int = 0
+    queries: tuple[Query, ...] = ()
+    searches: tuple[Search, ...] = ()
+    sources: tuple[Source, ...] = ()
+    notes: tuple[Note, ...] = ()
+    steps: tuple[StepRecord, ...] = ()
+
+    def with_plan(self, plan: Plan) -> "Findings":
+        record = [StepRecord("plan", self.rounds + 1, plan.remark)] if plan.remark else []
+        return replace(self, steps=(*self.steps, *record))
+
+    def with_results(self, results: list[Result]) -> tuple["Findings", list[Result]]:
+        """Records a round's searches. Returns the results too, with an id on every source."""
+        sources = {source.uri: source for source in self.sources}
+
+        def named(passage: Passage) -> Passage:
+            unnamed = replace(passage.source, id=f"S{len(sources) + 1}")
+            return replace(passage, source=sources.setdefault(unnamed.uri, unnamed))
+
+        def is_same_text(passage: Passage) -> bool:
+            return named(passage).source.snapshot_id == passage.source.snapshot_id
+
+        results = [
+            replace(result, passages=tuple(named(p) for p in result.passages if is_same_text(p)))
+            for result in results
+        ]
+        findings = replace(
+            self,
+            rounds=self.rounds + 1,
+            queries=(*self.queries, *(result.query for result in results)),
+            searches=(*self.searches, *(_search(self.rounds + 1, result) for result in results)),
+            sources=tuple(sources.values()),
+        )
+        return findings, results
+
+    def with_notes(self, notes: tuple[Note, ...]) -> "Findings":
+        return replace(self, notes=(*self.notes, *notes))
+
+    def chain(self, note: Note) -> list[Note]:
+        """The note, then the one whose name led to it, and so on back to the question."""
+        lead = note.query.lead
+        return [note, *self.chain(self.notes[lead.note])] if lead else [note]
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A writer's checked work. A gap is a part of the question that is unanswered."""
+
+    sections: tuple[Section, ...] = ()
+    gaps: tuple[str, ...] = ()
+    withheld: tuple[Claim, ...] = ()
+    # What other sources say on the same points, to be searched for conflicts.
+    rivals: tuple[Quote, ...] = ()
+    steps: tuple[StepRecord, ...] = ()
+
+
+def _search(round_number: int, result: Result) -> Search:
+    found = dict.fromkeys(passage.source.id for passage in result.passages)
+    query = result.query
+    return Search(round_number, query.text, query.reason, result.provider, tuple(found))

@@ -1,0 +1,1 @@
+"""The planner, quote finder and writer that need no language model."""

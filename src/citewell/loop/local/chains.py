@@ -1,0 +1,74 @@
+"""Weighs a run's notes: which sources matter, and which chain of notes leads to the answer."""
+
+from citewell.evidence.words import terms
+from citewell.loop.findings import Findings, Note
+from citewell.loop.local.question import describes_something, needed_terms, sets_side_by_side
+from citewell.ranking.overlap import Rarity, coverage
+
+_LIKELY = 0.5
+_WORTH_FOLLOWING = 0.15
+_CLEAR_ANSWER = 3.0
+
+
+def usefulness(findings: Findings) -> dict[tuple[str, int], float]:
+    """For each passage, the chance that the answer needs it, by all the ways it was found."""
+    direct: dict[tuple[str, int], float] = {}
+    followed: dict[tuple[str, int], float] = {}
+    for note in findings.notes:
+        chances = followed if note.query.lead else direct
+        for link in findings.chain(note):
+            # A passage is at least as useful as whatever it led to.
+            chances[link.passage.key] = max(chances.get(link.passage.key, 0.0), note.score)
+    return {key: _either(direct.get(key, 0.0), followed.get(key, 0.0)) for key in direct | followed}
+
+
+def _either(first: float, second: float) -> float:
+    return max(first, second) + 0.5 * min(first, second) * (1 - max(first, second))
+
+
+def starting_notes(findings: Findings, part: str) -> list[Note]:
+    """What the part itself found, best first."""
+    notes = [note for note in findings.notes if note.query.topic == part and not note.query.lead]
+    return sorted(notes, key=lambda note: -note.score)
+
+
+def sides(findings: Findings, part: str) -> list[Note]:
+    """The notes on each of the things that the part compares; none if it compares nothing."""
+    if not sets_side_by_side(part):
+        return []
+    chosen: list[Note] = []
+    taken: set[str] = set()
+    for note in starting_notes(findings, part):
+        is_named = max(note.signals.get("named", 0), note.signals.get("name_match", 0)) >= _LIKELY
+        subject = set(terms(" ".join(note.passage.subjects).partition(" (")[0])) & set(terms(part))
+        if is_named and note.score >= _WORTH_FOLLOWING and subject - taken:
+            chosen.append(note)
+            taken |= subject
+    return chosen[:3] if len(chosen) > 1 else []
+
+
+def is_settled(part: str, chain: list[Note], rarity: Rarity) -> bool:
+    """Whether following another name from this chain is unlikely to add anything."""
+    note = chain[0]
+    relevance = note.signals.get("relevance", 0.0)
+    present = {term for link in chain for term in terms(link.passage.in_context)}
+    covered = coverage(needed_terms(part), present, rarity)
+    if not describes_something(note.query.text):
+        return relevance >= _CLEAR_ANSWER or covered > 0.99
+    return covered > 0.99 and relevance >= _CLEAR_ANSWER
+
+
+def best_chain(
+    findings: Findings, part: str, rarity: Rarity, start: Note | None = None
+) -> list[Note]:
+    """The answer's note first, then those that led to it. `start` fixes where it begins."""
+    starts = [start] if start else starting_notes(findings, part)[:1]
+    if not starts:
+        return []
+    chains = [findings.chain(n) for n in findings.notes if n.query.topic == part and n.query.lead]
+    chains = [chain for chain in chains if start is None or chain[-1] is start]
+    best = max(chains, key=lambda chain: chain[0].score, default=None)
+    if best is None or best[0].score < _WORTH_FOLLOWING:
+        return starts
+    longer = [chain for chain in chains if chain[1] is best[0] and chain[0].score >= _LIKELY]
+    return max(longer, key=lambda chain: chain[0].score, default=best)

@@ -1,0 +1,30 @@
+"""Turns signals into a probability, with weights that `benchmarks/fit_research.py` fits."""
+
+import json
+import math
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+
+# Whether the answer needs: a passage found by the question; the passage about a name; a passage
+# found by following a name.
+Judgement = Literal["direct", "lead", "followed"]
+
+
+@cache
+def _weights() -> dict[str, dict[str, float]]:
+    weights: dict[str, dict[str, float]] = json.loads(WEIGHTS_FILE.read_bytes())
+    return weights
+
+
+def probability(judgement: Judgement, signals: dict[str, float]) -> float:
+    weights = _weights()[judgement]
+    total = weights["bias"] + sum(weights.get(key, 0.0) * value for key, value in signals.items())
+    return 1 / (1 + math.exp(-total))
+
+
+def log_odds(chance: float) -> float:
+    chance = min(max(chance, 0.01), 0.99)
+    return math.log(chance / (1 - chance))

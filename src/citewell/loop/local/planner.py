@@ -1,0 +1,88 @@
+"""Plans without a language model: ask the question, then follow the names that turn up."""
+
+import asyncio
+
+from citewell.evidence.words import terms
+from citewell.loop.depth import Depth
+from citewell.loop.findings import Findings, Lead, Note, Plan, Query
+from citewell.loop.local.aspects import aspect_queries
+from citewell.loop.local.chains import best_chain, is_settled, sides, starting_notes
+from citewell.loop.local.leads import find_leads, reworded
+from citewell.loop.local.lexicon import Lexicon
+from citewell.loop.local.odds import probability
+from citewell.loop.local.question import is_broad, is_greeting, parts_of
+
+_NOTES_FOLLOWED = 3
+_MIN_NOTE = 0.05
+_MIN_LEAD = 0.01
+
+
+class LocalPlanner:
+    def __init__(self, lexicon: Lexicon, depth: Depth) -> None:
+        self._lexicon = lexicon
+        self._depth = depth
+
+    async def next_queries(self, findings: Findings) -> Plan:
+        return Plan(tuple(await asyncio.to_thread(self._queries, findings)))
+
+    def _queries(self, findings: Findings) -> list[Query]:
+        question = findings.question
+        if is_greeting(question):
+            return []
+        if is_broad(question):
+            return aspect_queries(findings, self._depth.queries_per_round)
+        parts = parts_of(question)
+        if findings.rounds == 0:
+            reason = "The question as asked." if len(parts) == 1 else "One part of the question."
+            return [Query(part, reason, topic=part) for part in parts]
+        return [query for part in parts for query in self._follow_up(findings, part)]
+
+    def _follow_up(self, findings: Findings, part: str) -> list[Query]:
+        followed = {tuple(terms(query.lead.name)) for query in findings.queries if query.lead}
+        leads = [
+            lead
+            for note in self._open_ends(findings, part)
+            for lead in find_leads(findings, findings.notes.index(note), self._lexicon)
+        ]
+        queries: list[Query] = []
+        for chance, lead in _most_promising(leads):
+            name = tuple(terms(lead.name))
+            if chance >= _MIN_LEAD and name not in followed:
+                followed.add(name)
+                queries.append(self._query(findings.notes[lead.note], lead, part))
+        return queries[: self._depth.queries_per_round]
+
+    def _open_ends(self, findings: Findings, part: str) -> list[Note]:
+        """The notes from which the answer may be one more search away."""
+        rarity = self._lexicon.rarity
+        compared = sides(findings, part)
+        chain = best_chain(findings, part, rarity)
+        if not chain or (not compared and is_settled(part, chain, rarity)):
+            return []
+        if findings.rounds == 1:
+            notes = compared or starting_notes(findings, part)[:_NOTES_FOLLOWED]
+            return [note for note in notes if note.score >= _MIN_NOTE or note is chain[0]]
+        return chain[:1] if len(chain) > 1 and not compared else []
+
+    def _query(self, note: Note, lead: Lead, part: str) -> Query:
+        passage = note.passage
+        sentence = passage.text[lead.start - passage.start : lead.end - passage.start]
+        evidence = " ".join([passage.context, *passage.subjects, sentence])
+        return Query(
+            reworded(note.query.text, lead.name, evidence, self._lexicon.rarity),
+            f"“{passage.source.title}” mentions {lead.name}, and leaves the question open.",
+            topic=part,
+            lead=lead,
+            private=note.private,
+        )
+
+
+def _most_promising(leads: list[Lead]) -> list[tuple[float, Lead]]:
+    """Each further lead from one note counts for less, so that no note takes every search."""
+    ranked = sorted(((probability("lead", x.signals), x) for x in leads), key=lambda x: -x[0])
+    notes = [lead.note for _, lead in ranked]
+    spread = [
+        (chance * 0.6 ** notes[:place].count(lead.note), lead)
+        for place, (chance, lead) in enumerate(ranked)
+    ]
+    return sorted(spread, key=lambda item: -item[0])

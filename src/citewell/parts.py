@@ -1,0 +1,112 @@
+"""Builds the parts of a run from the settings. What is costly stays loaded between runs."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from citewell.control.events import Events
+from citewell.corpus.corpus import Corpus
+from citewell.corpus.folder import Folders
+from citewell.corpus.intake import Intake
+from citewell.inference.embedder import Embedder, load_embedder
+from citewell.inference.hub import ModelUnavailableError
+from citewell.inference.reranker import Reranker, load_reranker
+from citewell.readers.limits import ReadLimits
+from citewell.readers.pool import ReaderPool
+from citewell.settings import Settings
+from citewell.store import Store, open_store
+from citewell.web.client import Web
+from citewell.web.limits import LocalLimits
+from citewell.web.search import Provider, SearchOptions
+
+if TYPE_CHECKING:
+    from citewell.checks.checker import Checker
+
+Model = TypeVar("Model")
+
+_WEB_LIMITS = LocalLimits()
+_reader_pool = cache(ReaderPool)
+
+
+@lru_cache(maxsize=4)
+def _home(path: Path) -> tuple[Store, Folders]:
+    store = open_store(path)
+    return store, Folders(path, store.files)
+
+
+class Parts:
+    """Only the front ends hold one of these. They hand each part just what it uses."""
+
+    def __init__(self, settings: Settings, events: Events) -> None:
+        self.settings = settings
+        self.events = events
+        self.store, self._folders = _home(settings.home)
+        self.readers = _reader_pool(
+            ReadLimits(settings.max_file_mb, settings.max_unpacked_mb, settings.read_seconds)
+        )
+
+    async def reranker(self) -> Reranker | None:
+        return await self._local_model(
+            self.settings.reranker, load_reranker, "passages are ranked by words alone"
+        )
+
+    async def embedder(self) -> Embedder | None:
+        return await self._local_model(
+            self.settings.embedder, load_embedder, "files are searched by words alone"
+        )
+
+    async def checker(self) -> "Checker":
+        from citewell.checks.checker import Checker
+        from citewell.inference.entailment import load_entailment
+
+        languages = self.settings.entailment_languages.split(",")
+        entailment = await self._local_model(
+            self.settings.entailment_model,
+            lambda name, events: load_entailment(name, events, languages),
+            "only figures, names and quotations are checked",
+        )
+        return Checker(entailment)
+
+    async def corpus(self, paths: Sequence[str], *, complete: bool = False) -> Corpus:
+        """The up-to-date index of these paths. `complete` does all that a question puts off."""
+        intake = Intake(self.store.files, self.readers, self.events)
+        folders = [await self._folders.open(p, intake, self.events, complete) for p in paths]
+        corpus = Corpus(list(dict.fromkeys(folders)), await self.embedder())
+        await corpus.embed(self.events, everything=complete)
+        return corpus
+
+    def web(
+        self,
+        providers: Sequence[Provider] = (),
+        options: SearchOptions | None = None,
+        *,
+        fresh: bool = False,
+    ) -> Web:
+        return Web(
+            providers=providers,
+            options=options,
+            cache=self.store.cache,
+            snapshots=self.store.snapshots,
+            pool=self.readers,
+            events=self.events,
+            environment=self.settings.environment,
+            limits=_WEB_LIMITS,
+            fresh=fresh,
+            allow_private=self.settings.allow_private,
+            page_mb=self.settings.max_page_mb,
+            fetch_seconds=self.settings.fetch_seconds,
+            cache_seconds=self.settings.cache_hours * 3600,
+        )
+
+    async def _local_model(
+        self, name: str, load: Callable[[str, Events], Model], without: str
+    ) -> Model | None:
+        if name == "none":
+            return None
+        try:
+            return await asyncio.to_thread(load, name, self.events)
+        except ModelUnavailableError as error:
+            self.events.notice(f"The model {error}, so {without}.")
+            return None

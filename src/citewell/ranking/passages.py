@@ -1,0 +1,87 @@
+"""Passages: the few sentences at a time by which text is searched and ranked."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from citewell.evidence.sentences import Sentence, sentences
+from citewell.evidence.sources import Reading, Source
+
+# A passage ends at the first paragraph break past the soft size, and never passes the hard one.
+_SOFT_SIZE = 450
+_HARD_SIZE = 1100
+
+_DEFINES = re.compile(r"([^(,;:]{2,80}?)\s*(?:[(,;]| (?:is|was|are|were|refers|means) |是|とは)")
+_PRONOUN = re.compile(r"(?:It|This|That|These|Those|There|He|She|They|We|I|In|If|When|For|As)\b")
+
+
+@dataclass(frozen=True)
+class Passage:
+    """`subjects` name what it is about: a title or heading above it, or the thing it defines."""
+
+    source: Source
+    start: int
+    end: int
+    text: str
+    heading: str = ""
+    subjects: tuple[str, ...] = ()
+
+    @property
+    def context(self) -> str:
+        return ": ".join(dict.fromkeys(filter(None, (self.source.title, self.heading))))
+
+    @property
+    def in_context(self) -> str:
+        return f"{self.context}. {self.text}"
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.source.uri, self.start
+
+
+def split_passages(reading: Reading) -> list[Passage]:
+    text, source = reading.snapshot.text, reading.source
+    passages: list[Passage] = []
+    for heading, opens_section, group in _groups(text):
+        start, end = group[0].start, group[-1].end
+        subjects = [] if passages else [source.title, _defined_in(text[start : group[0].end])]
+        if opens_section:
+            subjects.append(heading)
+        distinct = tuple(dict.fromkeys(filter(None, subjects)))
+        passages.append(Passage(source, start, end, text[start:end], heading, distinct))
+    if not passages and text.strip():
+        end = min(len(text), _HARD_SIZE)
+        passages.append(Passage(source, 0, end, text[:end]))
+    return passages
+
+
+def _groups(text: str) -> Iterator[tuple[str, bool, list[Sentence]]]:
+    heading, opens_section = "", True
+    group: list[Sentence] = []
+    for sentence in sentences(text):
+        if group and (sentence.kind == "heading" or _is_full(text, group, sentence)):
+            yield heading, opens_section, group
+            group, opens_section = [], False
+        if sentence.kind == "heading":
+            heading, opens_section = text[sentence.start : sentence.end], True
+        else:
+            group.append(sentence)
+    if group:
+        yield heading, opens_section, group
+
+
+def _is_full(text: str, group: list[Sentence], following: Sentence) -> bool:
+    first, last = group[0], group[-1]
+    if following.end - first.start > _HARD_SIZE:
+        return True
+    gap = text[last.end : following.start]
+    at_break = "\n\n" in gap or ("\n" in gap and following.kind == "row")
+    return at_break and last.end - first.start >= _SOFT_SIZE and text[last.end - 1] != ":"
+
+
+def _defined_in(sentence: str) -> str:
+    """The subject of an opening such as "Orlex is a maker of pumps", for untitled documents."""
+    match = _DEFINES.match(sentence)
+    if match is None or _PRONOUN.match(sentence) or len(match[1].split()) > 10:
+        return ""
+    return match[1].strip('"“” ')
