@@ -66,8 +66,3 @@ def test_a_recheck_shows_the_old_quote_beside_the_new():
     report = replace(AUDIT, kind="recheck", parent="ba9876543210", extras=extras)
     for shown in (audit_markdown(report), on_terminal(report)):
         assert in_order(shown, "ba9876543210", "stand: 1 of 2", "It was 421 m.", "S1, p. 3 says")
-
-
-def test_a_run_with_no_result_says_so():
-    report = Report(id="1", question="draft.md", status="interrupted", kind="audit")
-    assert "the run is interrupted" in audit_markdown(report)

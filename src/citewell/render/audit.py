@@ -1,6 +1,5 @@
 """Shows an audit or a recheck: the score, then the problems, each beside what its source says."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -9,6 +8,7 @@ from citewell.evidence.claims import Claim
 from citewell.evidence.report import SIGNATURE, Report
 from citewell.evidence.sources import Source
 from citewell.evidence.text import shorten
+from citewell.render.escaping import escape
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -31,7 +31,6 @@ _GROUPS = {
 # A terminal shows this many claims of the groups that need no action, or the same one for all.
 _SHOWN = {"uncited": 5, "unchanged": 5, "unchecked": 10, "supported": 0, "stands": 0}
 _QUOTE_LENGTH = 400
-_SPECIAL = re.compile(r"[\\`*\[\]<>|$~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|^[#+-]")
 
 
 @dataclass(frozen=True)
@@ -44,13 +43,13 @@ class _Finding:
 
 def audit_markdown(report: Report) -> str:
     groups = _groups(report)
-    blocks = [f"# {_escape(_title(report))}", f"**{_score(report)}**", _tally(groups)]
-    blocks += [f"> {_escape(notice)}" for notice in report.notices]
+    blocks = [f"# {escape(_title(report))}", f"**{_score(report)}**", _tally(groups)]
+    blocks += [f"> {escape(notice)}" for notice in report.notices]
     for name, findings in groups.items():
         blocks.append(f"## {_GROUPS[name][0]}")
         blocks += ["\n".join(_finding_markdown(finding, report)) for finding in findings]
     if report.sources:
-        entries = (f"- [{source.id}] {_escape(_entry(source))}" for source in report.sources)
+        entries = (f"- [{source.id}] {escape(_entry(source))}" for source in report.sources)
         blocks += ["## Sources", "\n".join(entries)]
     return "\n\n".join([*filter(None, blocks), f"*{SIGNATURE} {report.id}*"]) + "\n"
 
@@ -102,9 +101,8 @@ def _score(report: Report) -> str:
             f"Supported claims that still stand: {standing} of {backed}. "
             f"Sources that have changed: {changed} of {len(report.sources)}."
         )
-    if score := report.extras.get("score"):
-        return f"Supported: {score['supported']} of {score['claims']} claims ({score['percent']}%)."
-    return f"No result: the run is {report.status}."
+    score = report.extras["score"]
+    return f"Supported: {score['supported']} of {score['claims']} claims ({score['percent']}%)."
 
 
 def _tally(groups: dict[str, list[_Finding]]) -> str:
@@ -146,16 +144,12 @@ def _details(finding: _Finding, report: Report) -> Iterator[tuple[str, str]]:
 
 
 def _finding_markdown(finding: _Finding, report: Report) -> Iterator[str]:
-    place = f"**{_escape(finding.place)}** " if finding.place else ""
-    yield f"- {place}{_escape(finding.claim.text)}"
+    place = f"**{escape(finding.place)}** " if finding.place else ""
+    yield f"- {place}{escape(finding.claim.text)}"
     for label, text in _details(finding, report):
-        yield f"  - {_escape(label)}: {_escape(text)}"
+        yield f"  - {escape(label)}: {escape(text)}"
 
 
 def _entry(source: Source) -> str:
     entry = ", ".join(dict.fromkeys((source.title, source.uri)))
     return entry if source.sha256 else f"{entry} (not read: {source.note})"
-
-
-def _escape(text: str) -> str:
-    return _SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))

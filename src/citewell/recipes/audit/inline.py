@@ -41,7 +41,7 @@ _TOKEN = re.compile(
 _EMPHASIS = re.compile(r"\*++|`")
 # A link that is shown as a number, a site's name or a word like "source" is no part of a sentence.
 _MARKER_LABEL = re.compile(
-    rf"(?i)\W*+(?:\d{{1,3}}|{SOURCE_WORDS}(?: \d{{1,3}})?|ref|)\W*+|\S*://\S*+"
+    rf"(?i)\W*+(?:S?\d{{1,3}}|{SOURCE_WORDS}(?: \d{{1,3}})?|ref|)\W*+|\S*://\S*+"
     r"|[\w-]++(?:\.[\w-]++)*\.(?:com|org|net|gov|edu|io|cn|uk|de|int|info)(?:/\S*+)?"
 )
 _INTRODUCTION = rf"(?:{SOURCE_WORDS}[*_]*+ ?[:：][*_]*+|see(?: also)?:?|via|cf\.)"

@@ -7,6 +7,7 @@ from citewell.recipes.audit.blocks import UNMARKED, Block, blocks
 from citewell.recipes.audit.draft import Citation, Draft, DraftSection, Statement
 from citewell.recipes.audit.inline import plain_text
 from citewell.recipes.audit.lists import ReferenceList, separate
+from citewell.recipes.audit.own_reports import without_run_details
 from citewell.recipes.audit.prose import is_claim, statements
 from citewell.recipes.audit.references import References
 
@@ -30,7 +31,7 @@ class _Passage:
 
 
 def parse(text: str) -> Draft:
-    parts = separate(blocks(text))
+    parts = separate(blocks(without_run_details(text)))
     lists = [part for part in parts if isinstance(part, ReferenceList) and part.entries]
     references = References(lists)
     passages = _passages([part for part in parts if isinstance(part, Block)], references)

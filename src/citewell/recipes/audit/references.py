@@ -12,6 +12,7 @@ from citewell.recipes.audit.links import cite, unescape
 from citewell.recipes.audit.lists import ACCESSED, LINK_OR_ADDRESS, Entry, ReferenceList
 
 _PATH = re.compile(r"[^\n]*\w\.[A-Za-z][A-Za-z\d]{1,4}|/[^\n]++")
+_DETAILS = re.compile(r"(?: \([^()]*+\)|, pp?\. ?[\d–-]++)$")
 _YEAR = re.compile(r"(?<![\d/.-])(?:1[5-9]|20)\d\d[a-z]?(?![\d/-])")
 _SAME_AGAIN = re.compile(r"(?i)[*_]?(?:ibid\b|同上)")
 _MOST_ADDRESSES = 20
@@ -29,7 +30,7 @@ def _citations_of(entry: Entry) -> tuple[Citation, ...]:
     ]
     if links:
         return tuple({link.address: link for link in links}.values())
-    name, _, last = unescape(text).strip().rpartition(", ")
+    name, _, last = _DETAILS.sub("", unescape(text).strip()).rpartition(", ")
     if _PATH.fullmatch(path := last.strip("`<>")):
         return (Citation(address=path, title=name),)
     return (Citation(title=title),) if title else ()

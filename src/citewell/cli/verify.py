@@ -1,0 +1,79 @@
+"""`citewell verify` and `recheck`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from citewell.cli.options import AsJson, OutputFile, Quiet, RunId
+from citewell.errors import InputError
+
+
+def verify(
+    file: Annotated[
+        str,
+        Argument(metavar="FILE", help="Markdown, text, HTML, Word or PDF; - is standard input."),
+    ],
+    source: Annotated[
+        list[str] | None,
+        Option(metavar="PATH_OR_URL", help="Check uncited sentences against this. Repeatable."),
+    ] = None,
+    no_fetch: Annotated[bool, Option("--no-fetch", help="Request no page.")] = False,
+    strict: Annotated[bool, Option("--strict", help="Fail unless all is supported.")] = False,
+    output: OutputFile = None,
+    as_json: AsJson = False,
+    quiet: Quiet = False,
+) -> None:
+    """Audit any report: check each claim against what it cites.
+
+    Exits with 1 if a claim is contradicted or unsupported.
+
+    \b
+    citewell verify report.md
+    citewell verify draft.docx --source papers/ -o audit.md
+    """
+    import asyncio
+
+    from citewell.api.audit import start_audit
+    from citewell.cli.output import deliver
+    from citewell.cli.progress import watched_parts
+    from citewell.recipes.audit.score import passes
+    from citewell.render.export import check_destination
+
+    if file.lower().startswith(("http://", "https://")):
+        raise InputError(f"verify takes a file. Save {file} and give its path.")
+    if output:
+        check_destination(output)
+        if output.resolve() in (Path(name).resolve() for name in (file, *(source or ()))):
+            raise InputError(f"Cannot write {output}: the audit reads it.")
+    report = sys.stdin.buffer if file == "-" else Path(file)
+    with watched_parts(quiet) as parts:
+        audit = asyncio.run(start_audit(report, source or (), not no_fetch, parts))
+    deliver(audit, as_json, output)
+    if not passes(audit, strict):
+        raise Exit(1)
+
+
+def recheck(
+    run: RunId, output: OutputFile = None, as_json: AsJson = False, quiet: Quiet = False
+) -> None:
+    """Read a stored run's sources again, and show which claims still stand.
+
+    Exits with 1 if a claim has lost its quote or is now contradicted.
+    """
+    import asyncio
+
+    from citewell.api.audit import start_recheck
+    from citewell.cli.output import deliver
+    from citewell.cli.progress import watched_parts
+    from citewell.recipes.recheck import holds
+    from citewell.render.export import check_destination
+
+    if output:
+        check_destination(output)
+    with watched_parts(quiet) as parts:
+        report = asyncio.run(start_recheck(run, parts))
+    deliver(report, as_json, output)
+    if not holds(report):
+        raise Exit(1)

@@ -1,0 +1,39 @@
+from citewell.evidence.claims import Claim
+from citewell.evidence.report import Report, Section
+from citewell.evidence.sources import Quote, Source
+from citewell.recipes.audit.parse import parse
+
+LONG, URL = "The bridge (of steel) is 412 m long.", "https://example.org/bridge"
+
+
+def test_citewells_markdown_gives_back_its_claims_and_nothing_else():
+    copied = Claim(
+        text=LONG, verdict="supported", cites=("S1",), quotes=(Quote("S1", 0, 36, LONG),)
+    )
+    reworded = Claim(
+        text="It opened in 1931.",
+        verdict="partial",
+        reason="the source says (about) 1931",
+        cites=("S2",),
+        quotes=(Quote("S2", 0, 9, "See https://example.com for 1931.", "p. 3"),),
+    )
+    report = Report(
+        id="0123456789ab",
+        question="How long is it?",
+        status="partial",
+        sections=(Section("Summary", (copied, reworded)),),
+        withheld=(Claim(text="It is made of gold.", verdict="unsupported"),),
+        gaps=("Who built it is unknown.",),
+        notices=("One file was skipped.",),
+        sources=(
+            Source(id="S1", uri=URL, title="Bridge", kind="web"),
+            Source(id="S2", uri="/docs/city_history.pdf", title="A, B", kind="file"),
+            Source(id="S3", uri="/docs/other.md", title="Other", kind="file"),
+        ),
+    )
+    draft = parse(report.to_markdown())
+    assert [(one.text, *(c.address for c in one.citations)) for one in draft.statements()] == [
+        (LONG, URL),
+        ("It opened in 1931.", "/docs/city_history.pdf"),
+    ]
+    assert [citation.address for citation in draft.listed] == [URL, "/docs/city_history.pdf"]
