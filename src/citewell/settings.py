@@ -28,7 +28,7 @@ class Settings(BaseModel):
     model: str = "none"
     fast_model: str | None = None
     fast_model_url: str | None = None
-    temperature: float | None = Field(None, ge=0)
+    temperature: float | None = Field(default=None, ge=0)
     reply_tokens: PositiveInt | None = None
     context_window: PositiveInt | None = None
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -38,7 +38,7 @@ class Settings(BaseModel):
     contact: str | None = None
     allow_private: bool = False
     fetch_seconds: PositiveFloat = 15
-    cache_hours: float = Field(24, ge=0)
+    cache_hours: float = Field(default=24, ge=0)
     max_question_characters: PositiveInt = 10_000
     max_file_mb: PositiveFloat = 200
     max_unpacked_mb: PositiveFloat = 500

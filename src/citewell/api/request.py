@@ -27,6 +27,8 @@ class ResearchRequest:
     rounds: int | None = None
     budget: float | None = None
     timeout: float | None = None
+    max_tokens: int | None = None
+    review: bool = False
 
     @property
     def searches_web(self) -> bool:
@@ -64,7 +66,7 @@ def checked_sources(sources: Iterable[str]) -> tuple[str, ...]:
 def source_names(sources: StrPath | Iterable[StrPath] | None) -> tuple[str, ...]:
     """Takes one source as readily as a list of them."""
     listed = [sources] if isinstance(sources, str | os.PathLike) else sources or ()
-    return tuple(map(os.fspath, listed))
+    return tuple(os.fspath(source) for source in listed)
 
 
 def is_address(source: str) -> bool:

@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
 from citewell.api.blocking import run_blocking
 from citewell.api.request import ResearchRequest, StrPath, source_names
 from citewell.api.sources import open_sources
+from citewell.api.team import build_team
 from citewell.control.budget import Budget
 from citewell.control.events import Events
 from citewell.evidence.codec import to_json
@@ -16,15 +18,10 @@ from citewell.loop.assemble import assemble
 from citewell.loop.depth import depth_named
 from citewell.loop.gather import Gatherer
 from citewell.loop.journal import Journal
-from citewell.loop.local.excerpts import Excerpts
-from citewell.loop.local.finder import LocalFinder
 from citewell.loop.local.lexicon import Lexicon, OpenLexicon
-from citewell.loop.local.planner import LocalPlanner
-from citewell.loop.local.writer import LocalWriter
 from citewell.loop.research import Loop
 from citewell.loop.searchers import WebSearcher
 from citewell.parts import Parts
-from citewell.ranking.relevance import Relevance
 from citewell.settings import load_settings
 from citewell.web.providers import choose_providers
 from citewell.web.search import Provider
@@ -73,7 +70,7 @@ def research(
 async def start_research(request: ResearchRequest, parts: Parts) -> Report:
     request = request.checked(parts.settings.max_question_characters)
     providers = _providers(request, parts)
-    budget = Budget(request.budget, seconds=request.timeout)
+    budget = Budget(request.budget, request.max_tokens, request.timeout)
     store = parts.store
     run = await asyncio.to_thread(store.runs.create, "research", request.question, to_json(request))
     work = partial(_research, request, providers, budget, parts)
@@ -106,16 +103,8 @@ async def _research(
         if providers:
             parts.readers.warm()
             searchers.append(WebSearcher(web, budget, passages))
-        relevance = Relevance(await parts.reranker(), lexicon.rarity)
-        loop = Loop(
-            planner=LocalPlanner(lexicon, depth),
-            gatherer=Gatherer(searchers, journal, budget, events),
-            finder=LocalFinder(relevance),
-            writer=LocalWriter(Excerpts(relevance, journal.reading), lexicon.rarity, depth),
-            journal=journal,
-            budget=budget,
-            events=events,
-        )
+        team = await build_team(request, lexicon, journal, budget, parts)
+        loop = Loop(team, Gatherer(searchers, journal, budget, events), journal, budget, events)
         outcome = await loop.run(request.question, request.rounds or depth.rounds)
     report = await asyncio.to_thread(assemble, outcome, budget.spent, journal.reading)
     if corpus and corpus.unembedded and report.status != "complete":
@@ -123,4 +112,4 @@ async def _research(
             f"{corpus.unembedded:,} of {corpus.size:,} passages were searched by words only. "
             "`citewell index PATH` makes them all searchable by meaning too."
         )
-    return report
+    return replace(report, model=team.model)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from citewell.cli import doctor, research, runs, sources
+from citewell.cli import doctor, folder, mcp, research, resume, runs, sources, verify
 from citewell.errors import CitewellError
 
 _INTERRUPTED = 130
@@ -47,9 +47,14 @@ app.command()(research.research)
 app.command()(sources.search)
 app.command()(sources.index)
 app.command()(sources.read)
+app.command()(verify.verify)
+app.command()(verify.recheck)
 app.command()(runs.runs)
 app.command()(runs.show)
 app.command()(runs.delete)
+app.command()(resume.resume)
+app.command()(folder.folder)
+app.command()(mcp.mcp)
 app.command()(doctor.doctor)
 
 

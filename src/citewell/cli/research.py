@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from citewell.cli.options import AsJson, Fresh, OutputFile, Quiet
 from citewell.errors import InputError
@@ -47,6 +47,9 @@ def research(
     timeout: Annotated[
         float | None, Option(metavar="SECONDS", help="Report what is known by then.")
     ] = None,
+    review: Annotated[
+        bool, Option("--review", help="Stop to review each round's queries, and the sources.")
+    ] = False,
     output: OutputFile = None,
     as_json: AsJson = False,
     quiet: Quiet = False,
@@ -61,8 +64,8 @@ def research(
 
     from citewell.api.request import ResearchRequest
     from citewell.api.research import start_research
-    from citewell.cli.output import deliver
     from citewell.cli.progress import watched_parts
+    from citewell.cli.resume import conclude
     from citewell.render.export import check_destination
     from citewell.web.search import SearchOptions
 
@@ -80,14 +83,13 @@ def research(
         rounds=rounds,
         budget=budget,
         timeout=timeout,
+        review=review,
     )
     if output:
         check_destination(output)
     with watched_parts(quiet) as parts:
         report = asyncio.run(start_research(request, parts))
-    deliver(report, as_json, output)
-    if report.status == "no_evidence":
-        raise Exit(1)
+    conclude(report, as_json, output, quiet)
 
 
 def _date(text: str | None) -> date | None:

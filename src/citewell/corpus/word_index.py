@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import tantivy
@@ -81,7 +82,7 @@ class WordIndex:
     def search(self, wanted: Sequence[str], limit: int, name: Sequence[str] = ()) -> list[Entry]:
         """BM25, with credit for neighbouring words. With `name`, only passages that have it."""
         clauses = [(Occur.Should, _term("text", term)) for term in dict.fromkeys(wanted)]
-        for pair in dict.fromkeys(zip(wanted, wanted[1:], strict=False)):
+        for pair in dict.fromkeys(pairwise(wanted)):
             clauses.append((Occur.Should, Query.boost_query(_phrase(pair), 0.25)))
         if name:
             clauses.append((Occur.Must, _phrase(name)))

@@ -1,7 +1,7 @@
 """Dataclasses to JSON and back."""
 
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter
 
@@ -23,10 +23,10 @@ def to_json(value: object) -> str:
 
 
 def from_data(shape: type[T], data: object) -> T:
-    value: T = _adapter(shape).validate_python(data)
+    value: T = _adapter(cast(Any, shape)).validate_python(data)
     return value
 
 
 def from_json(shape: type[T], text: str) -> T:
-    value: T = _adapter(shape).validate_json(text)
+    value: T = _adapter(cast(Any, shape)).validate_json(text)
     return value

@@ -46,7 +46,7 @@ class Result:
     provider: str
     passages: tuple[Passage, ...] = ()
     private: bool = False
-    usage: Usage = Usage()
+    usage: Usage = field(default_factory=Usage)
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,17 @@ class Writer(Protocol):
 
 
 @dataclass(frozen=True)
+class Team:
+    """The three roles that either local models or a language model can fill."""
+
+    planner: Planner
+    finder: QuoteFinder
+    writer: Writer
+    # The language model, if there is one.
+    model: str | None = None
+
+
+@dataclass(frozen=True)
 class Outcome:
     findings: Findings
     draft: Draft
@@ -35,10 +46,8 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Loop:
-    planner: Planner
+    team: Team
     gatherer: Gatherer
-    finder: QuoteFinder
-    writer: Writer
     journal: Journal
     budget: Budget
     events: Events
@@ -67,18 +76,18 @@ class Loop:
         return Outcome(findings, draft, cut_short or self.gatherer.cut_short)
 
     async def next_queries(self, findings: Findings) -> Plan:
-        work = partial(self.planner.next_queries, findings)
+        work = partial(self.team.planner.next_queries, findings)
         plan = await self.journal.step("plan", findings, Plan, work)
         if plan.remark:
             self.events.emit("remark", plan.remark)
         return plan
 
     async def select_quotes(self, findings: Findings, results: list[Result]) -> tuple[Note, ...]:
-        work = partial(self.finder.select_quotes, findings, results)
+        work = partial(self.team.finder.select_quotes, findings, results)
         return await self.journal.step("select", (findings, results), tuple[Note, ...], work)
 
     async def write(self, findings: Findings) -> Draft:
-        work = partial(self.writer.write, findings)
+        work = partial(self.team.writer.write, findings)
         return await self.journal.step("write", findings, Draft, work)
 
     def _announce(self, findings: Findings, notes: tuple[Note, ...]) -> bool:

@@ -110,7 +110,7 @@ def _claim(claim: Claim, report: Report) -> str:
         remarks.append(f"computed as {escape(claim.formula)}")
     if claim.independent_sources:
         remarks.append(_count(claim.independent_sources, "independent source"))
-    return " ".join(filter(None, (text, marks, remarks and f"*({'; '.join(remarks)})*")))
+    return " ".join(filter(None, (text, marks, f"*({'; '.join(remarks)})*" if remarks else "")))
 
 
 def _is_verbatim(claim: Claim) -> bool:

@@ -1,0 +1,5 @@
+"""`citewell folder`."""
+
+
+def folder() -> None:
+    """."""

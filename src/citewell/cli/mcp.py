@@ -1,0 +1,5 @@
+"""`citewell mcp`."""
+
+
+def mcp() -> None:
+    """."""
