@@ -11,7 +11,7 @@ from citewell.api.sources import open_sources
 from citewell.api.team import build_team
 from citewell.control.budget import Budget
 from citewell.control.events import Events
-from citewell.evidence.codec import to_json
+from citewell.evidence.codec import from_json, to_json
 from citewell.evidence.report import Report
 from citewell.jobs.runner import execute
 from citewell.loop.assemble import assemble
@@ -23,6 +23,7 @@ from citewell.loop.research import Loop
 from citewell.loop.searchers import WebSearcher
 from citewell.parts import Parts
 from citewell.settings import load_settings
+from citewell.store.runs import Run
 from citewell.web.providers import choose_providers
 from citewell.web.search import Provider
 
@@ -68,13 +69,22 @@ def research(
 
 
 async def start_research(request: ResearchRequest, parts: Parts) -> Report:
+    return await do_research(await create_run(request, parts), parts)
+
+
+async def create_run(request: ResearchRequest, parts: Parts) -> Run:
+    """Stores a run as queued, so that its id is known before `resume_run` does the work."""
     request = request.checked(parts.settings.max_question_characters)
+    create = parts.store.runs.create
+    return await asyncio.to_thread(create, "research", request.question, to_json(request))
+
+
+async def do_research(run: Run, parts: Parts) -> Report:
+    request = from_json(ResearchRequest, run.request)
     providers = _providers(request, parts)
     budget = Budget(request.budget, request.max_tokens, request.timeout)
-    store = parts.store
-    run = await asyncio.to_thread(store.runs.create, "research", request.question, to_json(request))
     work = partial(_research, request, providers, budget, parts)
-    return await execute(run, work, store.runs, store.snapshots, parts.events)
+    return await execute(run, work, parts.store.runs, parts.store.snapshots, parts.events)
 
 
 def _providers(request: ResearchRequest, parts: Parts) -> list[Provider]:

@@ -71,6 +71,8 @@ class Findings:
     sources: tuple[Source, ...] = ()
     notes: tuple[Note, ...] = ()
     steps: tuple[StepRecord, ...] = ()
+    # A person's own words on what to look into, which a planner and a writer should follow.
+    guidance: tuple[str, ...] = ()
 
     def with_plan(self, plan: Plan) -> "Findings":
         record = [StepRecord("plan", self.rounds + 1, plan.remark)] if plan.remark else []
