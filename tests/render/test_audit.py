@@ -46,6 +46,12 @@ def test_the_score_then_the_problems_beside_what_the_source_says():
         assert in_order(shown, *parts)
 
 
+def test_the_terminal_names_a_dead_link_that_another_source_made_up_for():
+    report = replace(AUDIT, sections=(Section("", (replace(RIGHT, cites=("S1", "S2")),)),))
+    assert "https://example.org: 404" in on_terminal(report)
+    assert "example.org" not in on_terminal(AUDIT)
+
+
 def test_a_quote_is_only_text():
     assert r"412 \<b\>m\</b\> \[red\]long" in audit_markdown(AUDIT)
     assert QUOTE.text in on_terminal(AUDIT)

@@ -15,7 +15,7 @@ from citewell.control.events import Events
 from citewell.corpus.folder import Folders
 from citewell.corpus.intake import Intake
 from citewell.errors import InputError
-from citewell.evidence.codec import to_json
+from citewell.evidence.codec import from_json, to_json
 from citewell.evidence.report import Report
 from citewell.evidence.text import normalise
 from citewell.jobs.runner import execute
@@ -28,6 +28,7 @@ from citewell.recipes.audit.own_files import OwnFiles
 from citewell.recipes.audit.run import audit, require_something_to_check
 from citewell.recipes.audit.shelf import Shelf
 from citewell.settings import load_settings
+from citewell.store.runs import Run
 from citewell.web.addresses import without_extras
 
 
@@ -100,23 +101,35 @@ async def start_audit(
     request = AuditRequest(manuscript, path, checked_sources(sources), fetch)
     draft = await asyncio.to_thread(manuscript.draft)
     require_something_to_check(draft, name, bool(request.sources))
-    store = parts.store
-    run = await asyncio.to_thread(store.runs.create, "audit", name, to_json(request))
+    run = await asyncio.to_thread(parts.store.runs.create, "audit", name, to_json(request))
+    return await do_audit(run, parts, draft)
+
+
+async def do_audit(run: Run, parts: Parts, draft: Draft | None = None) -> Report:
+    """Does what is left of a stored audit. `draft` saves parsing its report again."""
+    request = from_json(AuditRequest, run.request)
+    draft = draft or await asyncio.to_thread(request.manuscript.draft)
     work = partial(_audit, request, draft, parts)
-    return await execute(run, work, store.runs, store.snapshots, parts.events)
+    return await execute(run, work, parts.store.runs, parts.store.snapshots, parts.events)
 
 
 async def start_recheck(run_id: str, parts: Parts) -> Report:
     runs = parts.store.runs
     parent = await asyncio.to_thread(runs.get, run_id)
-    original = await asyncio.to_thread(runs.report, parent.id)
-    recipe.sources_to_read(original)
+    recipe.sources_to_read(await asyncio.to_thread(runs.report, parent.id))
     request = RecheckRequest(parent.id, tuple(json.loads(parent.request).get("sources", ())))
     run = await asyncio.to_thread(
         runs.create, "recheck", parent.question, to_json(request), parent.id
     )
+    return await do_recheck(run, parts)
+
+
+async def do_recheck(run: Run, parts: Parts) -> Report:
+    """Does what is left of a stored recheck."""
+    request = from_json(RecheckRequest, run.request)
+    original = await asyncio.to_thread(parts.store.runs.report, request.run)
     work = partial(_recheck, request, original, parts)
-    return await execute(run, work, runs, parts.store.snapshots, parts.events)
+    return await execute(run, work, parts.store.runs, parts.store.snapshots, parts.events)
 
 
 def _content(report: str | Path | BinaryIO, most: int) -> tuple[str, str | bytes]:

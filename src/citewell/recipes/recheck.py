@@ -17,6 +17,7 @@ from citewell.evidence.sentences import sentences
 from citewell.evidence.sources import Quote, Reading, Source
 from citewell.loop.journal import Journal
 from citewell.readers.pool import ReaderPool
+from citewell.recipes.audit.prose import followed_by
 from citewell.web.client import Web
 
 Change = Literal["stands", "lost_quote", "contradicted", "unchecked", "now_supported", "unchanged"]
@@ -80,7 +81,7 @@ async def recheck(
             quoted = tuple(quote.text for quote in claim.quotes)
             outcomes.append(Outcome(_change(claim, claims[-1]), claim.verdict, quoted))
             events.progress("Checking claims", len(outcomes), total)
-            context = claim.text
+            context = followed_by(context, claim.text)
         sections.append(replace(section, claims=tuple(claims)))
     cited = {source_id for claim in original.claims() for source_id in claim.cites}
     unread = [source for source in original.sources if source.id in cited and not source.sha256]

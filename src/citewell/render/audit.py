@@ -29,7 +29,7 @@ _GROUPS = {
     "stands": ("Still standing", "green"),
 }
 # A terminal shows this many claims of the groups that need no action, or the same one for all.
-_SHOWN = {"uncited": 5, "unchanged": 5, "unchecked": 10, "supported": 0, "stands": 0}
+_SHOWN = {"uncited": 5, "unchanged": 5, "unchecked": 5, "supported": 0, "stands": 0}
 _QUOTE_LENGTH = 400
 
 
@@ -58,32 +58,31 @@ def print_audit(report: Report, console: "Console") -> None:
     from rich.padding import Padding
     from rich.text import Text
 
-    def say(*parts: str | tuple[str, str], indent: int = 0) -> None:
-        console.print(Padding(Text.assemble(*parts), (0, 0, 0, indent), expand=False))
+    for indent, lead, style, text in _terminal_lines(report):
+        line = Text.assemble((lead, style), " " if lead and text else "", text)
+        console.print(Padding(line, (0, 0, 0, indent), expand=False) if indent else line)
 
+
+def _terminal_lines(report: Report) -> Iterator[tuple[int, str, str, str]]:
+    """Each is an indent, the opening words with their style, and the rest."""
     groups = _groups(report)
-    say((_title(report), "bold"))
-    say((_score(report), "bold"), " ", _tally(groups))
+    yield 0, _title(report), "bold", ""
+    yield 0, _score(report), "bold", _tally(groups)
     for name, findings in groups.items():
+        title, colour = _GROUPS[name]
         if shown := findings[: _SHOWN.get(name)]:
-            title, colour = _GROUPS[name]
-            console.print()
-            say((f"{title} ({len(findings)})", f"bold {colour}"))
-            for finding in shown:
-                say(
-                    (finding.place, colour),
-                    " " if finding.place else "",
-                    finding.claim.text,
-                    indent=2,
-                )
-                for label, text in _details(finding, report):
-                    say((f"{label}: ", "dim"), text, indent=4)
-            if more := len(findings) - len(shown):
-                say((f"and {more} more", "dim"), indent=2)
-    console.print()
-    for notice in report.notices:
-        say(("Note: ", "yellow"), notice)
-    say((f"Every claim with its quotes: citewell show {report.id} -o audit.md", "dim"))
+            yield 0, f"\n{title} ({len(findings)})", f"bold {colour}", ""
+        for finding in shown:
+            yield 2, finding.place, colour, finding.claim.text
+            yield from ((4, f"{label}:", "dim", text) for label, text in _details(finding, report))
+        if 0 < len(shown) < len(findings):
+            yield 2, f"and {len(findings) - len(shown)} more", "dim", ""
+    cited = {source_id for claim in report.claims() for source_id in claim.cites}
+    if unread := [source for source in report.sources if source.id in cited and not source.sha256]:
+        yield 0, f"\nSources not read ({len(unread)})", "bold yellow", ""
+        yield from ((2, f"{s.id}:", "yellow", f"{s.uri}: {s.note}") for s in unread)
+    yield from ((0, "\nNotice:", "yellow", notice) for notice in report.notices)
+    yield 0, f"\nEvery claim with its quotes: citewell show {report.id} -o audit.md", "dim", ""
 
 
 def _title(report: Report) -> str:
@@ -137,7 +136,8 @@ def _details(finding: _Finding, report: Report) -> Iterator[tuple[str, str]]:
         yield "Was quoted", f"“{shorten(text, _QUOTE_LENGTH)}”"
     for quote in claim.quotes:
         where = f"{quote.source}, {quote.locator}" if quote.locator else quote.source
-        yield f"{where} says", f"“{shorten(quote.text, _QUOTE_LENGTH)}”"
+        label = f"Closest in {where}" if claim.verdict == "unsupported" else f"{where} says"
+        yield label, f"“{shorten(quote.text, _QUOTE_LENGTH)}”"
     if claim.verdict not in ("supported", "unchecked"):
         for source_id in dict.fromkeys([quote.source for quote in claim.quotes] or claim.cites[:3]):
             yield source_id, report.source(source_id).uri

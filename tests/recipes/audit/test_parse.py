@@ -232,6 +232,10 @@ def test_what_is_no_claim():
     ]
 
 
+def test_terminal_colours_are_dropped():
+    assert texts("\x1b[1m# Bridge\x1b[0m\n\x1b[32mIt is long.\x1b[0m") == ["It is long."]
+
+
 def test_a_claim_needs_no_full_stop():
     claims = [
         "The bridge is long",
@@ -250,6 +254,6 @@ def test_lines_sections_and_context():
     assert (draft.title, [section.title for section in draft.sections]) == ("Bridge", ["Size"])
     assert [(one.text, one.line, one.context) for one in draft.statements()] == [
         ("The bridge is long.", 4, "Size"),
-        ("It is old.", 7, "The bridge is long."),
-        ("It is red.", 8, "It is old."),
+        ("It is old.", 7, "Size. The bridge is long."),
+        ("It is red.", 8, "Size. The bridge is long. It is old."),
     ]

@@ -1,8 +1,12 @@
 import pytest
 
-from citewell import verify
+from citewell import averify, verify
+from citewell.api.audit import do_audit
+from citewell.control.events import Events
 from citewell.errors import InputError
+from citewell.parts import Parts
 from citewell.recipes.audit.score import passes
+from citewell.settings import load_settings
 from tests.fakes.pages import serve_pages
 
 LONG = "The Harbour Bridge is 412 metres long."
@@ -72,6 +76,15 @@ def test_a_cited_private_address_is_read_only_if_it_was_given(site, monkeypatch)
     assert verdicts(verify(text)) == ["unchecked"]
     assert not site.requests
     assert verdicts(verify(text, sources=[f"{site.url}/size"])) == ["supported"]
+
+
+async def test_an_audit_whose_only_source_fails_can_be_done_later(site, store, monkeypatch):
+    monkeypatch.setenv("CITEWELL_CACHE_HOURS", "0")
+    with pytest.raises(InputError, match=r"Cannot read .*/late: .*404"):
+        await averify(LONG, sources=[f"{site.url}/late"])
+    site.texts["late"] = LONG
+    [run] = store.runs.newest_first()
+    assert verdicts(await do_audit(run, Parts(load_settings(), Events()))) == ["supported"]
 
 
 def test_a_cited_path_is_read_only_if_it_was_given(tmp_path):

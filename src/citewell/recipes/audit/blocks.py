@@ -21,6 +21,7 @@ _UNWRAPPED = 200
 _LONGEST_COLUMN_NAME = 200
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+m")
 _FRONT_MATTER = re.compile(r"\A---\n\w[\w -]*+:.*+\n(?:.++\n){0,50}?(?:---|\.\.\.)$", re.MULTILINE)
 _COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
 _QUOTED = re.compile(r"(?: {0,3}>(?![\d=]) ?)++")
@@ -80,6 +81,7 @@ def blocks(text: str) -> Iterator[Block]:
 
 
 def _lines(text: str) -> list[str]:
+    text = _COLOUR_CODE.sub("", text)
     # Form feeds and the like are breaks to `normalise`, but not to an editor that counts lines.
     text = "\n".join(normalise(line).replace("\n", " ") for line in _LINE_END.split(text))
     for hidden in (_FRONT_MATTER, _COMMENT):

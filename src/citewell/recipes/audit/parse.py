@@ -8,7 +8,7 @@ from citewell.recipes.audit.draft import Citation, Draft, DraftSection, Statemen
 from citewell.recipes.audit.inline import plain_text
 from citewell.recipes.audit.lists import ReferenceList, separate
 from citewell.recipes.audit.own_reports import without_run_details
-from citewell.recipes.audit.prose import is_claim, statements
+from citewell.recipes.audit.prose import followed_by, is_claim, statements
 from citewell.recipes.audit.references import References
 
 _USUAL_MARKER = re.compile(r"[\[【]\^?S?\d{1,3}\\?[\]】]")
@@ -56,7 +56,7 @@ def _passages(body: list[Block], references: References) -> list[_Passage]:
         title = " ".join(plain.text.split()) if block.kind == "heading" else ""
         passages.append(_Passage(block, title, found, loose))
         if block.kind in ("heading", "paragraph"):
-            context = found[-1].text if found else title[:200]
+            context = followed_by(found[-1].context, found[-1].text) if found else title[:200]
     return passages
 
 

@@ -15,7 +15,7 @@ _STOPPED = re.compile(r"(?<! al)(?<!e\.g)(?<!i\.e)[.!?]$")
 _CAPITAL = re.compile(r"(\s++)[A-Z]")
 _WRAPPED_UNSPACED = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff])")
 _EMPTY_CELL = re.compile(r"[^:]*+:")
-_CONTEXT = 500
+_CONTEXT = 700
 
 
 def statements(block: Block, plain: PlainText, number: int, context: str) -> list[Statement]:
@@ -30,8 +30,15 @@ def statements(block: Block, plain: PlainText, number: int, context: str) -> lis
         text = _tidy(plain.text[start:end], block)
         line = block.line + plain.lines_before(start)
         found.append(Statement(text, line, number, tuple(dict.fromkeys(own)), context))
-        context = text[-_CONTEXT:]
+        context = followed_by(context, text)
     return _covered(found)
+
+
+def followed_by(context: str, sentence: str) -> str:
+    """The context of the next sentence. What "it" means can lie several sentences back."""
+    stop = "." if context[-1:].isalnum() else ""
+    joined = f"{context}{stop} {sentence}".lstrip()
+    return joined if len(joined) <= _CONTEXT else joined[-_CONTEXT:].split(". ", 1)[-1]
 
 
 def is_claim(statement: Statement) -> bool:

@@ -120,28 +120,30 @@ class Shelf:
 
         async def fetch(key: str) -> None:
             nonlocal done
-            entry, typed = self._sources[key], key in self._given
-            self._sources[key] = await self._journal.step(
-                "read", entry, Source, lambda: self._fetch(web, entry, typed)
-            )
+            self._sources[key] = await self._fetch(web, self._sources[key], key in self._given)
             done += 1
             self._events.progress("Reading the sources", done, len(keys))
 
         await asyncio.gather(*map(fetch, keys))
 
     async def _fetch(self, web: Web, entry: Source, typed: bool) -> Source:
-        try:
+        """A failure is no finished step, so a run that is resumed tries again."""
+
+        async def read() -> Source:
             reading = await web.read(entry.uri, typed=typed)
+            await self._journal.keep([reading])
+            source = reading.source
+            title = entry.title if source.title == source.uri else source.title
+            return replace(source, id=entry.id, uri=entry.uri, title=title)
+
+        try:
+            return await self._journal.step("read", entry, Source, read)
         except (UnreadableError, ServiceError) as error:
             reason = str(error).rstrip(".")
             if typed:
                 kind = ServiceError if isinstance(error, ServiceError) else InputError
                 self._failures.append(kind(f"Cannot read {entry.uri}: {reason}."))
             return replace(entry, note=reason)
-        await self._journal.keep([reading])
-        source = reading.source
-        title = entry.title if source.title == source.uri else source.title
-        return replace(source, id=entry.id, uri=entry.uri, title=title)
 
 
 def _citations(draft: Draft) -> Iterable[Citation]:
