@@ -86,7 +86,7 @@ def _same_sense(claimed: Figure, stated: Figure) -> bool:
     if ours.role == "by" and _differ(ours.trend, theirs.trend):
         return False
     if theirs.bound in _CEILINGS:
-        return ours.bound not in _FLOORS and (ours.bound != "" or theirs.bound == "at most")
+        return ours.bound not in ("", *_FLOORS)
     if theirs.bound in _FLOORS:
         return ours.bound not in (*_CEILINGS, "nearly")
     return not (

@@ -3,7 +3,7 @@
 import ast
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from decimal import Context, Decimal
 from fractions import Fraction
 
@@ -29,9 +29,13 @@ def calculate(formula: str) -> Fraction:
 
 
 def inputs(formula: str) -> list[Fraction]:
-    """The numbers written in a formula, without their signs."""
+    """The numbers that a formula takes as given, without their signs.
+
+    Left out are those of the method: the 100 of a percentage, the 1 of `new / old - 1` and the 3
+    of a mean of three.
+    """
     text, tree = _parse(formula)
-    return [_value(node, text) for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+    return list(_inputs(tree, text))
 
 
 def show(value: Fraction, digits: int = 12) -> str:
@@ -69,6 +73,27 @@ def _value(node: ast.expr, text: str) -> Fraction:
                 raise OverflowError
             return result
     raise _not_arithmetic()
+
+
+def _inputs(node: ast.expr, text: str) -> Iterator[Fraction]:
+    if isinstance(node, ast.UnaryOp):
+        yield from _inputs(node.operand, text)
+    elif not isinstance(node, ast.BinOp):
+        yield _value(node, text)
+    else:
+        for side, other in ((node.left, node.right), (node.right, node.left)):
+            if not (isinstance(side, ast.Constant) and _is_method(_value(side, text), node, other)):
+                yield from _inputs(side, text)
+
+
+def _is_method(value: Fraction, node: ast.BinOp, other: ast.expr) -> bool:
+    if isinstance(node.op, ast.Add | ast.Sub):
+        return (
+            value == 1 and isinstance(other, ast.BinOp) and isinstance(other.op, ast.Div | ast.Pow)
+        )
+    summands = 1 + sum(isinstance(part, ast.Add) for part in ast.walk(other))
+    is_mean = isinstance(node.op, ast.Div) and other is node.left and value == summands
+    return not isinstance(node.op, ast.Pow) and (is_mean or value in (1, 100, 10**3, 10**6, 10**9))
 
 
 def _power(base: Fraction, exponent: Fraction) -> Fraction:

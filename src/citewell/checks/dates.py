@@ -21,6 +21,11 @@ _TO = r"(?: ?[-–] ?| to | and )"
 _LAST = r"(?P<last>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?\b"
 _NOT_AMOUNT = r"(?![.,:]\d| ?%| percent| million| billion)"
 _FULL_MONTH = "(?P<month>" + any_of(name.title() for name in _NAMES) + r")\b"
+# Alone, "May" or "April" is a month only after one of these.
+_AFTER_PREPOSITION = "|".join(
+    rf"(?<=\b(?i:{word}) )"
+    for word in "in by since until from to for of through last this next every early late".split()
+)
 _PATTERNS = [
     re.compile(r"(?<![\w.,$€£])" + pattern)
     for pattern in (
@@ -30,8 +35,7 @@ _PATTERNS = [
         rf"(?P<day>{any_of(ORDINALS)}) of {_M}(?:,? {_Y})?",
         rf"{_M}\.? (?:the )?{_D}{_NOT_AMOUNT}(?:{_TO}{_LAST}{_NOT_AMOUNT})?(?:(?: ?,| of)? {_Y})?",
         rf"{_M}\.?(?:,| of)? {_Y}",
-        r"(?:(?<=\b[Ii]n )|(?<=\b[Bb]y )|(?<=ince )|(?<=ntil )|(?<=rom )|(?<=ast )|(?<=ate )"
-        rf"|(?<=arly )|(?<=mid-)|(?<=\bto )|(?<=very )){_FULL_MONTH}(?! [A-Z]|['’])",
+        rf"(?:{_AFTER_PREPOSITION}){_FULL_MONTH}(?! [A-Z]|['’])",
     )
 ] + [re.compile(rf"{_Y}年(?:(?P<month>1[0-2]|0?[1-9])月(?:(?P<day>[0-3]?\d)日)?)?")]
 _TIME = re.compile(

@@ -10,10 +10,10 @@ from citewell.checks.figures import find_figures
 from citewell.evidence.words import STOP_WORDS, stem, words
 
 _TOKEN = re.compile(r"(?:[^\W\d_]\.){2,}|[^\W_]+(?:[&+#]+[^\W_]*)?")
-_JOINERS = re.compile(r"[ -]|\. |['’]| (?:de|van|von|der|da|del|la|le|bin|al)[ -]")
+_JOINERS = re.compile(r"[ -]|\. |['’]| (?:de|van|von|der|da|del|la|le|bin|al|of|of the)[ -]")
 _OPENING = re.compile(r"(?:^|[.!?:|] |[\"“‘(]|(?:^| )')[\W\d]*$")
 _NOT_NAMES = frozenset(
-    """mr mrs ms dr prof sir inc ltd co corp llc plc jr sr st monday tuesday wednesday thursday
+    """fy mr mrs ms dr prof sir inc ltd co corp llc plc jr sr st monday tuesday wednesday thursday
     friday saturday sunday""".split()
 ) | frozenset(MONTHS)
 _SYNONYMS = [

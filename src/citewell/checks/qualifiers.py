@@ -29,7 +29,9 @@ _DOWN = (
     r"f[ae]ll(?:s|en|ing)?|drop\w*|declin\w+|decreas\w+|shr[aiu]nk\w*|down|cuts?|reduc\w+|lower\w*"
     r"|slid|slipp\w+|plung\w+|dipp\w+|slump\w*|contracted|loss|lost|deficit"
 )
-_CHANGE = rf"\b(?:(?P<up>{_UP})|(?P<down>{_DOWN})|went|moved|changed|raised)\b"
+_CHANGE = (
+    rf"\b(?:(?P<up>{_UP})|(?P<down>{_DOWN})|went|moved|changed|raised(?= (?:its|the|their) ))\b"
+)
 _CHANGE_BEFORE = re.compile(rf".*{_CHANGE}(?P<gap>(?:(?! and | but | while )[^;|])*)$")
 _CHANGE_AFTER = re.compile(rf" {_CHANGE}(?! from| to)")
 _PERIODS = {"annum": "year", "annually": "year", "daily": "day", "mo": "month", "yr": "year"}

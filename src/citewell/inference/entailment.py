@@ -12,7 +12,6 @@ from citewell.errors import InputError
 from citewell.inference.encoder import Encoder
 from citewell.inference.local import ready_folder
 
-DEFAULT_ENTAILMENT = "cross-encoder/nli-deberta-v3-xsmall"
 ANY_LANGUAGE = "any"
 
 _ENTAILS = ("entailment", "entailed", "supported", "supports", "consistent")

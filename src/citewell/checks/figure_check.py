@@ -1,0 +1,155 @@
+"""Checks that each figure of a claim is in the source, and belongs to the same thing there."""
+
+from dataclasses import dataclass, replace
+
+from citewell.checks.agreement import agrees, comparable, excludes, shown
+from citewell.checks.figures import Figure, find_figures
+from citewell.checks.finding import Finding, failed, not_applicable, passed
+from citewell.checks.grammar import keywords
+from citewell.checks.mentions import Mention, figure_keys, mentions
+from citewell.checks.names import find_names
+from citewell.checks.selection import Excerpt, Statement
+from citewell.checks.units import NO_UNIT, ORDINAL
+
+NAME = "figures"
+# A sentence with this share of the words around a figure speaks of the same thing, or surely does.
+_RELATED = 0.5
+_SAME = 0.8
+
+
+@dataclass(frozen=True)
+class Stated:
+    """A figure in a source. `shared` are the words that it and the claim's are both `about`."""
+
+    figure: Figure
+    excerpt: Excerpt
+    about: frozenset[str]
+    shared: frozenset[str]
+    fit: float
+
+
+def check_figures(statement: Statement) -> Finding:
+    claimed = [mention for mention in mentions(statement.text) if not mention.figure.incidental]
+    findings = [_check(mention, statement) for mention in claimed]
+    if not findings:
+        return not_applicable(NAME)
+    for failure in ("contradicted", "partial"):
+        # A wrong amount makes its year look wrong too, but it is the amount that needs mending.
+        wrong = [i for i, finding in enumerate(findings) if finding.check.failure == failure]
+        if wrong:
+            return findings[min(wrong, key=lambda i: claimed[i].figure.kind != "amount")]
+    return passed(NAME, *(excerpt for finding in findings for excerpt in finding.excerpts))
+
+
+def in_source_spelling(statement: Statement) -> str:
+    """The statement with each amount as the source writes it: models cannot round or convert."""
+    text, limit = statement.text, len(statement.text)
+    for mention in reversed(mentions(statement.text)):
+        figure = mention.figure
+        backing = [s for s in _stated(mention, statement) if agrees(figure, s.figure)]
+        backing = [s for s in backing if s.excerpt in statement.chosen]
+        if backing and figure.kind in ("amount", "time") and not figure.incidental:
+            theirs = backing[0].figure
+            start = figure.start - len(figure.qualifiers.wording)
+            if figure.end <= limit and theirs.kind == figure.kind:
+                text = text[:start] + theirs.qualifiers.wording + theirs.text + text[figure.end :]
+                limit = start
+    return text
+
+
+def _check(claimed: Mention, statement: Statement) -> Finding:
+    figure = claimed.figure
+    stated = _stated(claimed, statement)
+    backing = next((s for s in stated if _backs(s, figure, statement)), None)
+    rivals = [s for s in stated if s.fit >= _RELATED and _is_rival(s, figure, statement)]
+    if backing:
+        rivals = [rival for rival in rivals if _outranks(rival, backing, claimed, statement)]
+    if not rivals:
+        if backing:
+            return passed(NAME, backing.excerpt)
+        if _dates_the_source(figure, statement):
+            return passed(NAME)
+        return failed(NAME, "partial", f"the source does not give {shown(figure)}")
+    rival = rivals[0]
+    theirs, ours = _contrast(rival.figure, figure)
+    reason = f"the source says {theirs}, the claim {ours}"
+    if backing:
+        reason += " (which the source gives for something else)"
+    sure = excludes(figure, rival.figure) and _surely_same(rival, claimed, statement)
+    return failed(NAME, "contradicted" if sure else "partial", reason, rival.excerpt)
+
+
+def _stated(claimed: Mention, statement: Statement) -> list[Stated]:
+    """The figures in the sentences that bear on the claim, those about the same thing first."""
+    whole = statement.share(claimed.about)
+    found = []
+    for excerpt in statement.candidates:
+        for mention in mentions(excerpt.text):
+            shared = claimed.about & (mention.about | excerpt.implied)
+            fit = statement.share(shared) / whole if whole else 0.0
+            found.append(Stated(mention.figure, excerpt, mention.about, shared, fit))
+    return sorted(found, key=lambda stated: -stated.fit)
+
+
+def _backs(stated: Stated, figure: Figure, statement: Statement) -> bool:
+    if agrees(figure, stated.figure):
+        return True
+    # News gives "on 3 March" and leaves the year to the date of the page.
+    if figure.kind == stated.figure.kind == "date" and stated.figure.readings[0][0] is None:
+        year, month, day = figure.readings[0]
+        in_year = replace(figure, readings=((year, None, None),))
+        on_day = replace(figure, readings=((None, month, day),))
+        return (
+            bool(month) and agrees(on_day, stated.figure) and _dates_the_source(in_year, statement)
+        )
+    return False
+
+
+def _dates_the_source(figure: Figure, statement: Statement) -> bool:
+    """Whether the figure is in a source's title or date, or is a year that a source has."""
+    for reading, page in zip(statement.readings, statement.pages, strict=True):
+        about = f"{page.title}; {reading.source.published_at or ''}"
+        if any(agrees(figure, other) for other in find_figures(about)):
+            return True
+        is_year = figure.kind == "date" and figure.readings[0][1:] == (None, None)
+        if is_year and str(figure.readings[0][0]) in page.lines_with:
+            return True
+    return False
+
+
+def _is_rival(stated: Stated, figure: Figure, statement: Statement) -> bool:
+    if not comparable(figure, stated.figure) or _backs(stated, figure, statement):
+        return False
+    ours, theirs = figure.qualifiers.counted, stated.figure.qualifiers.counted
+    counts_other_things = figure.unit in (NO_UNIT, ORDINAL) and ours and not ours & theirs
+    return not (counts_other_things and (theirs or stated.excerpt.line.kind == "prose"))
+
+
+def _outranks(rival: Stated, backing: Stated, claimed: Mention, statement: Statement) -> bool:
+    """Whether the claim's words fit the rival in every way that they fit the backing, and more."""
+    if not excludes(backing.figure, rival.figure):
+        return False
+    # Words that the source never uses, such as "the figure for", say nothing either way.
+    known = statement.share(claimed.about & statement.covered_by(statement.candidates))
+    return backing.shared < rival.shared and statement.share(rival.shared) >= _SAME * known
+
+
+def _surely_same(rival: Stated, claimed: Mention, statement: Statement) -> bool:
+    """Names and other figures tell one thing from another, so the source must have them all."""
+    telling = [keywords(name.text) for name in find_names(statement.text, openers=True)]
+    telling += [figure_keys(f) for f in statement.figures if f.kind in ("date", "label")]
+    needed = claimed.about & frozenset().union(*telling)
+    is_brief = rival.excerpt.line.kind == "row" or len(rival.about) <= 3 * len(rival.shared)
+    also_claimed = any(agrees(figure, rival.figure) for figure in statement.figures)
+    fits = rival.fit >= _SAME and needed <= rival.shared and len(rival.shared) > 1
+    return fits and is_brief and not also_claimed
+
+
+def _contrast(stated: Figure, claimed: Figure) -> tuple[str, str]:
+    if stated.value != claimed.value or stated.qualifiers.role == "":
+        return shown(stated), shown(claimed)
+    theirs, ours = (
+        f"{('', 'up ', 'down ')[f.qualifiers.trend]}{f.qualifiers.role} {shown(f)}".strip()
+        for f in (stated, claimed)
+    )
+    return theirs, ours

@@ -1,0 +1,44 @@
+"""Writes out chosen sentences as the passage that the entailment model reads."""
+
+from collections.abc import Sequence
+
+from citewell.checks.grammar import keywords
+from citewell.checks.pages import Line
+from citewell.checks.selection import Excerpt, Statement
+
+
+def premise(statement: Statement, excerpts: Sequence[Excerpt]) -> str:
+    """In the order of the source, with the titles and headings that say what they are about."""
+    lacking = set(statement.weights).difference(*(excerpt.line.keys for excerpt in excerpts))
+    pieces: list[str] = []
+    for page in dict.fromkeys(excerpt.page for excerpt in excerpts):
+        ours = [excerpt for excerpt in excerpts if excerpt.page is page]
+        lines = {line for excerpt in ours for line in with_context(excerpt)}
+        for heading in (h for excerpt in ours for h in reversed(excerpt.line.headings)):
+            if lacking & heading.keys:
+                lacking -= heading.keys
+                lines.add(heading)
+        if lacking & keywords(page.title):
+            pieces.append(f"{page.title}:")
+        pieces += [_as_prose(line) for line in sorted(lines, key=lambda line: line.index)]
+    return " ".join(pieces)
+
+
+def with_context(excerpt: Excerpt) -> list[Line]:
+    """A sentence and those without which it would be misread."""
+    return [line for line in (excerpt.line.antecedent, excerpt.line, excerpt.denial) if line]
+
+
+def _as_prose(line: Line) -> str:
+    if line.kind == "heading":
+        return f"{line.text}:"
+    if line.kind == "row":
+        first, *cells = line.text.split(" | ")
+        if all(": " in cell for cell in cells):
+            said = [_cell_as_prose(*cell.split(": ", 1)) for cell in cells]
+            return f"For {first.replace(': ', ' ', 1)}, {', '.join(said)}."
+    return line.text if line.text[-1] in '.!?"”' else f"{line.text}."
+
+
+def _cell_as_prose(column: str, value: str) -> str:
+    return f"in {column} it was {value}" if column.isdigit() else f"the {column} is {value}"
