@@ -1,9 +1,10 @@
 """Starts a research run."""
 
 import asyncio
-from collections.abc import Iterable
-from dataclasses import replace
-from functools import partial
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from copy import copy
+from dataclasses import dataclass, replace
 
 from citewell.api.blocking import run_blocking
 from citewell.api.request import ResearchRequest, StrPath, source_names
@@ -11,21 +12,45 @@ from citewell.api.sources import open_sources
 from citewell.api.team import build_team
 from citewell.control.budget import Budget
 from citewell.control.events import Events
+from citewell.errors import InputError
 from citewell.evidence.codec import from_json, to_json
 from citewell.evidence.report import Report
-from citewell.jobs.runner import execute
+from citewell.jobs.runner import FalseStartError, execute
 from citewell.loop.assemble import assemble
 from citewell.loop.depth import depth_named
+from citewell.loop.findings import Findings
 from citewell.loop.gather import Gatherer
 from citewell.loop.journal import Journal
 from citewell.loop.local.lexicon import Lexicon, OpenLexicon
-from citewell.loop.research import Loop
-from citewell.loop.searchers import WebSearcher
+from citewell.loop.research import Loop, Outcome
+from citewell.loop.review import AwaitingFeedback
+from citewell.loop.review_feedback import Feedback
+from citewell.loop.review_report import waiting_report
+from citewell.loop.web_searcher import WebSearcher
 from citewell.parts import Parts
 from citewell.settings import load_settings
 from citewell.store.runs import Run
+from citewell.web.client import Web
 from citewell.web.providers import choose_providers
 from citewell.web.search import Provider
+
+# The journal keeps a finished run's findings under this name, for deepening it.
+FINDINGS = "findings"
+
+Preparation = Callable[[Journal], Awaitable[None]]
+
+
+@dataclass(frozen=True)
+class Deepening:
+    """Where a run that deepens another starts. It is stored beside the request's fields."""
+
+    findings: Findings
+    feedback: Feedback
+
+
+@dataclass(frozen=True)
+class _Stored:
+    deepening: Deepening | None = None
 
 
 async def aresearch(
@@ -69,57 +94,121 @@ def research(
 
 
 async def start_research(request: ResearchRequest, parts: Parts) -> Report:
-    return await do_research(await create_run(request, parts), parts)
+    return await do_new_run(await create_run(request, parts), parts)
+
+
+async def do_new_run(run: Run, parts: Parts) -> Report:
+    """Nobody knows this run's id yet, so bad input can take it away again."""
+    try:
+        return await do_research(run, parts)
+    except FalseStartError:
+        with suppress(InputError):
+            await asyncio.to_thread(parts.store.runs.delete, run.id)
+        raise
 
 
 async def create_run(request: ResearchRequest, parts: Parts) -> Run:
     """Stores a run as queued, so that its id is known before `resume_run` does the work."""
     request = request.checked(parts.settings.max_question_characters)
+    if request.model is None and parts.settings.model != "none":
+        # The run keeps its model, whatever the settings say on the day that it is resumed.
+        request = replace(request, model=parts.settings.model)
+    # Either may be refused, and then no run is stored.
+    _providers(request, parts), _budget(request)
     create = parts.store.runs.create
     return await asyncio.to_thread(create, "research", request.question, to_json(request))
 
 
-async def do_research(run: Run, parts: Parts) -> Report:
+async def do_research(run: Run, parts: Parts, prepare: Preparation | None = None) -> Report:
+    """Does what is left of a stored run. `prepare` may first change its journal."""
     request = from_json(ResearchRequest, run.request)
+    deepening = from_json(_Stored, run.request).deepening
     providers = _providers(request, parts)
-    budget = Budget(request.budget, request.max_tokens, request.timeout)
-    work = partial(_research, request, providers, budget, parts)
+
+    async def work(journal: Journal) -> Report:
+        if prepare:
+            await prepare(journal)
+        return await _research(request, deepening, providers, parts, journal)
+
     return await execute(run, work, parts.store.runs, parts.store.snapshots, parts.events)
 
 
 def _providers(request: ResearchRequest, parts: Parts) -> list[Provider]:
     if not request.searches_web:
         return []
-    providers = choose_providers(request.providers, parts.settings.environment)
-    names = ", ".join(provider.name for provider in providers)
-    parts.events.emit("status", f"Searching the web with {names}")
-    return providers
+    return choose_providers(request.providers, parts.settings.environment)
+
+
+def _budget(request: ResearchRequest) -> Budget:
+    return Budget(request.budget, request.max_tokens, request.timeout)
 
 
 async def _research(
     request: ResearchRequest,
+    deepening: Deepening | None,
     providers: list[Provider],
-    budget: Budget,
     parts: Parts,
     journal: Journal,
 ) -> Report:
-    depth, events = depth_named(request.depth), parts.events
-    async with parts.web(providers, request.search, fresh=request.fresh) as web:
+    depth, budget, events = depth_named(request.depth), _budget(request), parts.events
+    journal.account_for(budget)
+    async with _web(request, providers, parts, journal) as web:
         passages = depth.passages_per_query
-        searchers, corpus = await open_sources(request.sources, passages, web, parts)
+        with _false_starts(journal):
+            searchers, corpus = await open_sources(request.sources, passages, web, parts)
         lexicon: Lexicon = (
             corpus if corpus and len(searchers) == 1 and not providers else OpenLexicon()
         )
         if providers:
+            names = ", ".join(provider.name for provider in providers)
+            events.emit("status", f"Searching the web with {names}")
             parts.readers.warm()
-            searchers.append(WebSearcher(web, budget, passages))
+            searchers.append(WebSearcher(web, budget, passages, journal))
         team = await build_team(request, lexicon, journal, budget, parts)
-        loop = Loop(team, Gatherer(searchers, journal, budget, events), journal, budget, events)
-        outcome = await loop.run(request.question, request.rounds or depth.rounds)
+        gatherer = Gatherer(searchers, journal, budget, events)
+        loop = Loop(team, gatherer, journal, budget, events, request.review)
+        try:
+            outcome = await _run(loop, request.question, request.rounds or depth.rounds, deepening)
+        except AwaitingFeedback as stop:
+            report = waiting_report(journal.run_id, stop.review, stop.findings, budget.spent)
+            return replace(report, model=team.model)
+    await journal.record(FINDINGS, None, outcome.findings)
     report = await asyncio.to_thread(assemble, outcome, budget.spent, journal.reading)
+    if outcome.findings.missed:
+        events.notice(f"`citewell resume {journal.run_id}` tries the failed searches again.")
     if corpus and corpus.unembedded and report.status != "complete":
         events.notice(
             f"{corpus.unembedded:,} of {corpus.size:,} passages were searched by words only. "
             "`citewell index PATH` makes them all searchable by meaning too."
         )
     return replace(report, model=team.model)
+
+
+async def _run(loop: Loop, question: str, rounds: int, deepening: Deepening | None) -> Outcome:
+    if deepening is None:
+        return await loop.run(question, rounds)
+    earlier = deepening.findings
+    findings = replace(earlier, missed=(), hit_limit=False).asking(earlier.missed)
+    findings = loop.reviewer.follow(findings, deepening.feedback)
+    searches = findings.steering.asked or (deepening.feedback.words and loop.team.model)
+    return await loop.run_from(findings, rounds if searches else 0)
+
+
+def _web(
+    request: ResearchRequest, providers: list[Provider], parts: Parts, journal: Journal
+) -> Web:
+    """With the run's own cache, which is what honours `fresh`."""
+    own = copy(parts)
+    own.store = copy(parts.store)
+    own.store.cache = parts.store.cache_for(journal.lease, request.fresh)
+    return own.web(providers, request.search)
+
+
+@contextmanager
+def _false_starts(journal: Journal) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if journal.lease.number > 1:
+            raise
+        raise FalseStartError(str(error)) from error

@@ -1,21 +1,111 @@
 """`citewell resume`, and how a run ends on the command line."""
 
+import os
+import sys
+from collections.abc import Callable, Coroutine
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Exit
+from typer import Exit, Option
+
+from citewell.cli.options import AsJson, OutputFile, Quiet, RunId
+from citewell.errors import InputError
 
 if TYPE_CHECKING:
     from citewell.evidence.report import Report
+    from citewell.parts import Parts
+
+_INTERRUPTED = 130
 
 
-def resume() -> None:
-    """Go on with a run."""
+def resume(
+    run: RunId,
+    feedback: Annotated[
+        str | None,
+        Option(metavar="TEXT", help="The answer to a review, or what to add to a finished run."),
+    ] = None,
+    output: OutputFile = None,
+    as_json: AsJson = False,
+    quiet: Quiet = False,
+) -> None:
+    """Go on with a run that stopped or is waiting, or deepen a finished one.
+
+    \b
+    citewell resume 3f2a
+    citewell resume 3f2a --feedback "drop 2; add price of copper"
+    citewell resume 3f2a --feedback "also cover running costs"
+    """
+    from citewell.api.resume import resume_run
+    from citewell.render.export import check_destination
+
+    if output:
+        check_destination(output)
+    conclude(attend(partial(resume_run, run, feedback=feedback), quiet), as_json, output, quiet)
+
+
+def attend(work: "Callable[[Parts], Coroutine[Any, Any, Report]]", quiet: bool) -> "Report":
+    """Does a run's work with its progress on show. Ctrl-C ends the process at once."""
+    import asyncio
+
+    from citewell.cli.progress import watched_parts
+
+    with asyncio.Runner() as runner:
+        try:
+            with watched_parts(quiet) as parts:
+                return runner.run(work(parts))
+        except KeyboardInterrupt:
+            # The run is stored by now. An orderly exit would wait for every model's thread.
+            sys.stderr.flush()
+            os._exit(_INTERRUPTED)
 
 
 def conclude(report: "Report", as_json: bool, output: Path | None, quiet: bool) -> None:
+    """On a terminal, a review is answered on the spot. Anywhere else, the command returns."""
     from citewell.cli.output import deliver
 
+    while report.status == "awaiting_feedback":
+        # `output` is for the report: a list of queries must not take its place.
+        deliver(report, as_json, None)
+        can_ask = not as_json and all(s and s.isatty() for s in (sys.stdin, sys.stdout))
+        answered = _answer(report, quiet) if can_ask else None
+        if answered is None:
+            if output:
+                print(f"Nothing is saved to {output} yet: give -o to `resume`.", file=sys.stderr)
+            return
+        report = answered
     deliver(report, as_json, output)
-    if report.status == "no_evidence":
+    if _is_negative(report):
         raise Exit(1)
+
+
+def _answer(report: "Report", quiet: bool) -> "Report | None":
+    """Asks until the feedback fits. None if the person leaves the run waiting."""
+    from citewell.api.resume import read_feedback, resume_run
+
+    while True:
+        try:
+            text = input("\nFeedback (Enter accepts, Ctrl-D leaves it for later): ")
+        except (EOFError, KeyboardInterrupt):
+            print(f"\nThe run will wait. To go on: citewell resume {report.id}", file=sys.stderr)
+            return None
+        text = text.strip() or "accept"
+        try:
+            read_feedback(text, report)
+        except InputError as mistake:
+            print(mistake, file=sys.stderr)
+        else:
+            return attend(partial(resume_run, report.id, feedback=text), quiet)
+
+
+def _is_negative(report: "Report") -> bool:
+    """As the command that began the run would have it."""
+    if report.kind == "audit":
+        from citewell.recipes.audit.score import passes
+
+        return not passes(report, strict=False)
+    if report.kind == "recheck":
+        from citewell.recipes.recheck import holds
+
+        return not holds(report)
+    return report.status == "no_evidence"

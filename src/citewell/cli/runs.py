@@ -68,7 +68,9 @@ def delete(run: RunId, as_json: AsJson = False) -> None:
     """Delete a run, and the stored text that nothing else uses."""
     from citewell.cli.output import print_json
 
-    deleted = _store().runs.delete(run)
+    store = _store()
+    deleted = store.runs.delete(run)
+    store.cache.remove_expired()
     if as_json:
         print_json({"deleted": deleted.id})
     else:

@@ -2,47 +2,59 @@
 
 import asyncio
 import threading
-import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from citewell.control.events import Events
-from citewell.errors import CitewellError
-from citewell.evidence.report import Report
+from citewell.errors import CitewellError, InputError
+from citewell.evidence.report import Report, Status
 from citewell.loop.journal import Journal
 from citewell.store.holders import HEARTBEAT_SECONDS
-from citewell.store.runs import Lease, Run, Runs
+from citewell.store.runs import Lease, Run, Runs, StaleLeaseError
 from citewell.store.snapshots import Snapshots
 
 Work = Callable[[Journal], Awaitable[Report]]
 
 
+class FalseStartError(InputError):
+    """Bad input, found before any work was done: there is nothing to resume."""
+
+
 async def execute(run: Run, work: Work, runs: Runs, snapshots: Snapshots, events: Events) -> Report:
     """Gives the report its id, notices and time. Steps that an earlier attempt finished count."""
-    started = time.monotonic()
     lease = await asyncio.to_thread(runs.acquire, run.id)
+    journal = None
     try:
         with _heartbeat(runs, lease):
-            report = await work(Journal(runs, snapshots, lease, events))
+            journal = await asyncio.to_thread(Journal, runs, snapshots, lease, events)
+            report = await work(journal)
+        # Sorted, as the order in which concurrent steps gave their notices is chance.
+        notices = dict.fromkeys((*sorted(events.notices), *report.notices))
+        metrics = replace(report.metrics, seconds=round(journal.seconds, 2))
         report = replace(
-            report,
-            id=run.id,
-            parent=run.parent,
-            notices=tuple(dict.fromkeys((*events.notices, *report.notices))),
-            metrics=replace(report.metrics, seconds=round(time.monotonic() - started, 2)),
+            report, id=run.id, parent=run.parent, notices=tuple(notices), metrics=metrics
         )
+        await asyncio.to_thread(journal.save_tally)
         await asyncio.to_thread(runs.finish, lease, report)
         return report
     except BaseException as error:
         # The store may be the very thing that failed.
         with suppress(CitewellError):
-            if isinstance(error, Exception):
-                known = isinstance(error, CitewellError)
-                runs.abandon(lease, "failed", str(error) if known else type(error).__name__)
-            else:
-                runs.abandon(lease, "interrupted")
+            if journal:
+                journal.save_tally()
+        with suppress(CitewellError):
+            runs.abandon(lease, *_ending(error))
+        if not isinstance(error, FalseStartError | StaleLeaseError):
+            events.emit("status", f"Stopped. To go on from here: citewell resume {run.id}")
         raise
+
+
+def _ending(error: BaseException) -> tuple[Status, str | None]:
+    if not isinstance(error, Exception):
+        return "interrupted", None
+    # The message of an unforeseen error could hold a key.
+    return "failed", str(error) if isinstance(error, CitewellError) else type(error).__name__
 
 
 @contextmanager

@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from citewell.control.budget import Budget, LimitReachedError
 from citewell.control.events import Events
 from citewell.errors import ServiceError
-from citewell.evidence.sources import Reading
-from citewell.loop.findings import Query, Result
+from citewell.evidence.sources import Reading, Source
+from citewell.loop.findings import Findings, Query, Result
 from citewell.loop.journal import Journal
+from citewell.web.copies import fold_copies
 
 
 class Searcher(Protocol):
@@ -21,19 +23,31 @@ class Searcher(Protocol):
         """The passages found, and the readings that they are from."""
 
 
+@dataclass(frozen=True)
+class Gathered:
+    """A round's results, and what a failing service or a limit cost it."""
+
+    results: list[Result]
+    missed: tuple[Query, ...]
+    hit_limit: bool
+
+
 class Gatherer:
     def __init__(
         self, searchers: Sequence[Searcher], journal: Journal, budget: Budget, events: Events
     ) -> None:
         self._searchers = searchers
         self._journal = journal
-        self._budget = budget
+        journal.account_for(budget)
         self._events = events
         self._has_results = False
         # Whether a limit or a failing service has cost the run a search.
         self.cut_short = False
 
     async def gather(self, queries: Sequence[Query]) -> list[Result]:
+        return (await self.gather_round(queries, Findings(""))).results
+
+    async def gather_round(self, queries: Sequence[Query], findings: Findings) -> Gathered:
         """A search that fails costs a notice, unless the run is then left with nothing at all."""
         jobs = [(q, s) for q in queries for s in self._searchers if s.private or not q.private]
         for query in queries:
@@ -42,14 +56,19 @@ class Gatherer:
             *(self._search(*job) for job in jobs), return_exceptions=True
         )
         results = [outcome for outcome in outcomes if isinstance(outcome, Result)]
-        self._has_results |= bool(results)
+        self._has_results |= bool(results or findings.searches)
+        missed = []
         for (query, _), outcome in zip(jobs, outcomes, strict=True):
             if isinstance(outcome, ServiceError | LimitReachedError) and self._has_results:
                 self._events.notice(f'The search for "{query.text}" failed. {outcome}')
                 self.cut_short = True
+                missed += [query] if isinstance(outcome, ServiceError) else []
             elif isinstance(outcome, BaseException):
                 raise outcome
-        return results
+        self._notice_edits(results, findings.sources)
+        results = await asyncio.to_thread(self._without_copies, results, findings.sources)
+        hit_limit = any(isinstance(outcome, LimitReachedError) for outcome in outcomes)
+        return Gathered(results, tuple(missed), hit_limit)
 
     async def _search(self, query: Query, searcher: Searcher) -> Result:
         async def work() -> Result:
@@ -57,7 +76,27 @@ class Gatherer:
             await self._journal.keep(readings)
             return result
 
-        def count_cost(result: Result) -> None:
-            self._budget.spend(result.usage)
+        return await self._journal.step(f"search {searcher.name}", query, Result, work)
 
-        return await self._journal.step(f"search {searcher.name}", query, Result, work, count_cost)
+    def _without_copies(self, results: list[Result], known: Sequence[Source]) -> list[Result]:
+        """Done once all are in, so that the copy that stays is not just the quickest to load."""
+        pages: dict[str, Source] = {}
+        for passage in (p for result in results if not result.private for p in result.passages):
+            pages.setdefault(passage.source.uri, passage.source)
+        old = {source.uri: source for source in known if source.kind != "file"}
+        new = [self._journal.reading(source) for uri, source in pages.items() if uri not in old]
+        originals = fold_copies(new, map(self._journal.reading, old.values())) if new else []
+        kept = {*old, *(reading.source.uri for reading in originals)}
+        return [
+            replace(r, passages=tuple(p for p in r.passages if r.private or p.source.uri in kept))
+            for r in results
+        ]
+
+    def _notice_edits(self, results: list[Result], known: Sequence[Source]) -> None:
+        first_read: dict[str, str | None] = {}
+        for source in (*known, *(p.source for result in results for p in result.passages)):
+            is_edited = first_read.setdefault(source.uri, source.snapshot_id) != source.snapshot_id
+            if is_edited and source.kind == "file":
+                self._events.notice(
+                    f"{source.uri} was edited during this research, so each version is a source."
+                )

@@ -1,18 +1,24 @@
 """A run's finished steps. A step that is in the journal is never done again."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass
+import threading
+import time
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from citewell.control.budget import Budget
 from citewell.control.events import Events
-from citewell.evidence.codec import from_data, from_json, to_data, to_json
+from citewell.evidence.codec import from_data, from_json, to_json
+from citewell.evidence.report import Usage
 from citewell.evidence.sources import Reading, Snapshot, Source
 from citewell.evidence.text import sha256
 from citewell.store.runs import Lease, Runs
 from citewell.store.snapshots import Snapshots
 
 T = TypeVar("T")
+
+_TALLY = "tally"
 
 
 @dataclass(frozen=True)
@@ -21,15 +27,38 @@ class _Entry:
     notices: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class _Tally:
+    """What all attempts have taken so far. It is saved with every step."""
+
+    seconds: float = 0.0
+    usage: Usage = field(default_factory=Usage)
+
+
 class Journal:
     def __init__(self, runs: Runs, snapshots: Snapshots, lease: Lease, events: Events) -> None:
         self.run_id = lease.run_id
+        self.lease = lease
         self._runs = runs
         self._snapshots = snapshots
-        self._lease = lease
         self._events = events
         self._finished = runs.steps(lease.run_id)
         self._kept: dict[str | None, Snapshot] = {}
+        self._earlier = from_json(_Tally, self._finished.get(_TALLY, "{}"))
+        self._started = time.monotonic()
+        self._budget: Budget | None = None
+        self._saving = threading.Lock()
+
+    @property
+    def seconds(self) -> float:
+        """The time that this attempt and the earlier ones have taken."""
+        return self._earlier.seconds + time.monotonic() - self._started
+
+    def account_for(self, budget: Budget) -> None:
+        """Charges the budget, once, with what earlier attempts spent, and tallies the rest."""
+        if self._budget is None:
+            budget.spend(self._earlier.usage)
+        self._budget = budget
 
     async def step(
         self,
@@ -40,7 +69,7 @@ class Journal:
         on_replay: Callable[[T], None] | None = None,
     ) -> T:
         """Steps are told apart by name and input, never by order, so they may run side by side."""
-        key = f"{name}:{sha256(to_json(given))}"
+        key = _key(name, given)
         if key in self._finished:
             entry = from_json(_Entry, self._finished[key])
             for notice in entry.notices:
@@ -51,15 +80,32 @@ class Journal:
             return value
         earlier = len(self._events.notices)
         value = await work()
-        stored = to_json(_Entry(to_data(value), self._events.notices[earlier:]))
-        await asyncio.to_thread(self._runs.save_step, self._lease, key, stored)
+        await asyncio.to_thread(self._save, key, value, self._events.notices[earlier:])
         return value
+
+    async def record(self, name: str, given: object, value: object) -> None:
+        """Stores a value that no step works out, such as a person's answer."""
+        await asyncio.to_thread(self._save, _key(name, given), value)
+
+    def recall(self, name: str, given: object, shape: type[T]) -> T | None:
+        return recall(self._finished, name, given, shape)
+
+    async def forget(self, *names: str) -> None:
+        """Steps with these names will be done again."""
+        keys = [key for key in self._finished if key.partition(":")[0] in names]
+        await asyncio.to_thread(self._runs.forget_steps, self.lease, keys)
+        for key in keys:
+            del self._finished[key]
+
+    def save_tally(self) -> None:
+        with self._saving:
+            self._runs.save_steps(self.lease, self._tally())
 
     async def keep(self, readings: Iterable[Reading]) -> None:
         """Stores the text of sources for as long as the run exists."""
         new = {r.snapshot.id: r.snapshot for r in readings if r.snapshot.id not in self._kept}
         if new:
-            await asyncio.to_thread(self._runs.keep, self._lease, list(new.values()))
+            await asyncio.to_thread(self._runs.keep, self.lease, list(new.values()))
             self._kept.update(new.items())
 
     def reading(self, source: Source) -> Reading:
@@ -67,3 +113,23 @@ class Journal:
         if source.snapshot_id not in self._kept:
             self._kept[source.snapshot_id] = self._snapshots.reading(source).snapshot
         return Reading(source, self._kept[source.snapshot_id])
+
+    def _save(self, key: str, value: object, notices: tuple[str, ...] = ()) -> None:
+        stored = to_json(_Entry(value, notices))
+        with self._saving:
+            self._runs.save_steps(self.lease, {key: stored, **self._tally()})
+        self._finished[key] = stored
+
+    def _tally(self) -> dict[str, str]:
+        usage = self._budget.spent if self._budget else self._earlier.usage
+        return {_TALLY: to_json(_Tally(self.seconds, usage))}
+
+
+def recall(steps: Mapping[str, str], name: str, given: object, shape: type[T]) -> T | None:
+    """A value among any run's stored steps, or None."""
+    stored = steps.get(_key(name, given))
+    return from_data(shape, from_json(_Entry, stored).value) if stored else None
+
+
+def _key(name: str, given: object) -> str:
+    return f"{name}:{sha256(to_json(given))}"

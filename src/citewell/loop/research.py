@@ -1,15 +1,19 @@
 """The research loop."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Protocol
 
 from citewell.control.budget import Budget, LimitReachedError
 from citewell.control.events import Events
-from citewell.loop.findings import Draft, Findings, Note, Plan, Result
-from citewell.loop.gather import Gatherer
+from citewell.loop.findings import Draft, Findings, Note, Plan, Query, Result
+from citewell.loop.gather import Gathered, Gatherer
 from citewell.loop.journal import Journal
+from citewell.loop.review import Reviewer
+
+# These steps settle which searches failed. Forgetting them has those searches tried again.
+SETTLING_STEPS = ("research", "gather")
 
 
 class Planner(Protocol):
@@ -51,52 +55,91 @@ class Loop:
     journal: Journal
     budget: Budget
     events: Events
+    # Whether to stop for a person's feedback, by raising AwaitingFeedback.
+    review: bool = False
 
     async def run(self, question: str, rounds: int) -> Outcome:
-        findings, cut_short = Findings(question), False
+        return await self.run_from(Findings(question), rounds)
+
+    async def run_from(self, findings: Findings, rounds: int) -> Outcome:
+        findings = self.reviewer.sources(await self._research(findings, rounds))
+        while findings.steering.asked:
+            findings = self.reviewer.sources(await self._research(findings, 1))
+        draft = await self.write(findings) if findings.notes else Draft()
+        return Outcome(findings, draft, findings.hit_limit or bool(findings.missed))
+
+    async def _rounds(self, findings: Findings, rounds: int) -> Findings:
         try:
             async with asyncio.timeout(self.budget.seconds_left()):
-                while findings.rounds < rounds:
-                    plan = await self.next_queries(findings)
-                    findings = findings.with_plan(plan)
-                    if not plan.queries:
+                for _ in range(rounds):
+                    findings, queries = await self.reviewer.next_queries(
+                        findings, self.next_queries
+                    )
+                    if not queries:
                         break
-                    self.events.emit("round", f"Round {findings.rounds + 1}")
-                    results = await self.gatherer.gather(plan.queries)
-                    findings, results = findings.with_results(results)
+                    findings, results = await self.gather(findings, queries)
                     notes = await self.select_quotes(findings, results)
-                    learned = self._announce(findings, notes)
+                    learned = _new_notes(findings, notes)
                     findings = findings.with_notes(notes)
                     if not learned:
                         break
         except (LimitReachedError, TimeoutError) as limit:
             self.events.notice(str(limit) or str(self.budget.out_of_time()))
-            cut_short = True
-        draft = await self.write(findings) if findings.notes else Draft()
-        return Outcome(findings, draft, cut_short or self.gatherer.cut_short)
+            return replace(findings, hit_limit=True).steered(asked=())
+        return findings
+
+    # The steps. One that an earlier attempt finished is neither done nor shown again.
+
+    @property
+    def reviewer(self) -> Reviewer:
+        return Reviewer(self.journal, self.events, self.team.model is not None, self.review)
+
+    async def _research(self, findings: Findings, rounds: int) -> Findings:
+        """A step too, so that a later attempt with time to spare does not search any further."""
+        work = partial(self._rounds, findings, rounds)
+        return await self.journal.step("research", findings, Findings, work)
 
     async def next_queries(self, findings: Findings) -> Plan:
-        work = partial(self.team.planner.next_queries, findings)
-        plan = await self.journal.step("plan", findings, Plan, work)
-        if plan.remark:
-            self.events.emit("remark", plan.remark)
-        return plan
+        async def work() -> Plan:
+            plan = await self.team.planner.next_queries(findings)
+            if plan.remark:
+                self.events.emit("remark", plan.remark)
+            return plan
+
+        return await self.journal.step("plan", findings, Plan, work)
+
+    async def gather(
+        self, findings: Findings, queries: tuple[Query, ...]
+    ) -> tuple[Findings, list[Result]]:
+        async def work() -> Gathered:
+            self.events.emit("round", f"Round {findings.rounds + 1}")
+            return await self.gatherer.gather_round(queries, findings)
+
+        found = await self.journal.step("gather", (findings, queries), Gathered, work)
+        missed, hit_limit = (*findings.missed, *found.missed), findings.hit_limit or found.hit_limit
+        return replace(findings, missed=missed, hit_limit=hit_limit).with_results(found.results)
 
     async def select_quotes(self, findings: Findings, results: list[Result]) -> tuple[Note, ...]:
-        work = partial(self.team.finder.select_quotes, findings, results)
+        async def work() -> tuple[Note, ...]:
+            notes = await self.team.finder.select_quotes(findings, results)
+            self._announce(findings, notes)
+            return notes
+
         return await self.journal.step("select", (findings, results), tuple[Note, ...], work)
 
     async def write(self, findings: Findings) -> Draft:
         work = partial(self.team.writer.write, findings)
         return await self.journal.step("write", findings, Draft, work)
 
-    def _announce(self, findings: Findings, notes: tuple[Note, ...]) -> bool:
-        """Shows the sources that are newly of use. Returns whether the round added anything."""
-        known = {(note.passage.key, note.query.lead is None) for note in findings.notes}
-        new = [note for note in notes if (note.passage.key, note.query.lead is None) not in known]
+    def _announce(self, findings: Findings, notes: tuple[Note, ...]) -> None:
+        """Shows the sources that are newly of use."""
         shown = {note.passage.source for note in findings.notes}
-        best_first = sorted(new, key=lambda note: -note.score)
+        best_first = sorted(notes, key=lambda note: -note.score)
         for source in dict.fromkeys(note.passage.source for note in best_first):
             if source not in shown:
                 self.events.emit("source", f"[{source.id}] {source.title}", source.uri)
-        return bool(new)
+
+
+def _new_notes(findings: Findings, notes: tuple[Note, ...]) -> list[Note]:
+    known = {(note.passage.key, note.query.lead is None) for note in findings.notes}
+    return [note for note in notes if (note.passage.key, note.query.lead is None) not in known]

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from citewell.store.cache import Cache
+from citewell.store.cache import Cache, RunCache
 from citewell.store.database import Database, SqliteDatabase
 from citewell.store.files import Files
 from citewell.store.migrations import migrate
-from citewell.store.runs import Runs
+from citewell.store.runs import Lease, Runs
 from citewell.store.snapshots import Snapshots
 
 
@@ -20,6 +20,9 @@ class Store:
         self.runs = Runs(database, self.snapshots)
         self.files = Files(database, self.snapshots)
         self.cache = Cache(database, self.snapshots)
+
+    def cache_for(self, lease: Lease, fresh: bool) -> Cache:
+        return RunCache(self.database, self.snapshots, self.runs, lease, fresh)
 
 
 def open_store(home: Path) -> Store:

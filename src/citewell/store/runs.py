@@ -3,6 +3,7 @@
 import json
 import secrets
 import time
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -14,6 +15,8 @@ from citewell.store.holders import is_alive, this_process
 from citewell.store.snapshots import Snapshots
 
 _COLUMNS = "id, kind, question, status, created_at, parent, request, error, holder, heartbeat"
+# The keys of the steps that hold what a run fetched start with this.
+FETCHED = "fetched:"
 
 
 class StaleLeaseError(CitewellError):
@@ -58,6 +61,20 @@ class Runs:
         )
         return self.get(run_id)
 
+    def branch(self, parent: Run, request: str) -> Run:
+        """A new run that has all that `parent` read, and so outlives it."""
+        with self._database.transaction():
+            run = self.create(parent.kind, parent.question, request, self.get(parent.id).id)
+            self._snapshots.share(owner_name(parent.id), owner_name(run.id))
+            self._database.execute(
+                "INSERT INTO steps SELECT ?, key, result FROM steps "
+                "WHERE run_id = ? AND key LIKE ?",
+                run.id,
+                parent.id,
+                f"{FETCHED}%",
+            )
+        return run
+
     def get(self, run_id: str) -> Run:
         """Finds a run by its id, or by the first characters of it."""
         rows = self._database.execute(
@@ -90,18 +107,19 @@ class Runs:
 
     def delete(self, run_id: str) -> Run:
         with self._database.transaction():
-            run = self._idle(run_id)
+            run = self.idle(run_id)
             self._database.execute("DELETE FROM runs WHERE id = ?", run.id)
-            self._snapshots.release(f"run:{run.id}")
+            self._snapshots.release(owner_name(run.id))
         return run
 
     def acquire(self, run_id: str) -> Lease:
-        """Makes this process the run's only writer."""
+        """Makes this process the run's only writer. A report stays until it is replaced."""
         with self._database.transaction():
-            run = self._idle(run_id)
+            run = self.idle(run_id)
             [(number,)] = self._database.execute(
                 "UPDATE runs SET lease = lease + 1, status = 'running', error = NULL, "
-                "report = NULL, holder = ?, heartbeat = ? WHERE id = ? RETURNING lease",
+                "report = CASE WHEN status = 'awaiting_feedback' THEN NULL ELSE report END, "
+                "holder = ?, heartbeat = ? WHERE id = ? RETURNING lease",
                 this_process(),
                 time.time(),
                 run.id,
@@ -123,23 +141,36 @@ class Runs:
         with self._database.transaction():
             self.renew(lease)
             for snapshot in snapshots:
-                self._snapshots.put(snapshot, f"run:{lease.run_id}")
+                self._snapshots.put(snapshot, owner_name(lease.run_id))
 
-    def save_step(self, lease: Lease, key: str, result: str) -> None:
+    def save_steps(self, lease: Lease, results: Mapping[str, str]) -> None:
         with self._database.transaction():
             self.renew(lease)
-            self._database.execute(
-                "INSERT INTO steps VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-                lease.run_id,
-                key,
-                result,
+            self._database.execute_many(
+                "INSERT INTO steps VALUES (?, ?, ?) "
+                "ON CONFLICT (run_id, key) DO UPDATE SET result = excluded.result",
+                [(lease.run_id, key, result) for key, result in results.items()],
+            )
+
+    def forget_steps(self, lease: Lease, keys: Iterable[str]) -> None:
+        with self._database.transaction():
+            self.renew(lease)
+            self._database.execute_many(
+                "DELETE FROM steps WHERE run_id = ? AND key = ?", [(lease.run_id, k) for k in keys]
             )
 
     def steps(self, run_id: str) -> dict[str, str]:
         rows = self._database.execute("SELECT key, result FROM steps WHERE run_id = ?", run_id)
         return dict(rows)
 
-    def _idle(self, run_id: str) -> Run:
+    def step(self, run_id: str, key: str) -> str | None:
+        rows = self._database.execute(
+            "SELECT result FROM steps WHERE run_id = ? AND key = ?", run_id, key
+        )
+        return rows[0][0] if rows else None
+
+    def idle(self, run_id: str) -> Run:
+        """Like `get`, but refuses a run that a live process is working on."""
         run = self.get(run_id)
         if run.status == "running":
             raise InputError(f"Run {run.id} is still running. Wait for it, or stop it first.")
@@ -149,6 +180,10 @@ class Runs:
         sql = f"UPDATE runs SET {assignments} WHERE id = ? AND lease = ? RETURNING id"
         if not self._database.execute(sql, *values, lease.run_id, lease.number):
             raise StaleLeaseError(f"Run {lease.run_id} was taken over or deleted meanwhile.")
+
+
+def owner_name(run_id: str) -> str:
+    return f"run:{run_id}"
 
 
 def _run(row: Row) -> Run:

@@ -37,6 +37,15 @@ class Snapshots:
             [(owner, snapshot_id) for snapshot_id in snapshot_ids],
         )
 
+    def share(self, owner: str, other: str) -> None:
+        """Keeps all of one owner's snapshots for another too."""
+        self._database.execute(
+            "INSERT INTO holds SELECT ?, snapshot_id FROM holds WHERE owner = ? "
+            "ON CONFLICT DO NOTHING",
+            other,
+            owner,
+        )
+
     def get(self, snapshot_id: str) -> Snapshot | None:
         rows = self._database.execute(
             "SELECT text, reader, marks FROM snapshots JOIN texts USING (sha256) WHERE id = ?",
