@@ -76,8 +76,10 @@ class Corpus:
 
     def subject_match(self, name: str, besides: Passage) -> float:
         """How closely the name is the subject of some other passage, from 0 to 1."""
-        others = (e for _, e in self._about(name) if (e.path, e.start) != besides.key)
-        return max((self._match(name, entry) for entry in others), default=0.0)
+        others = [e for _, e in self._about(name) if (e.path, e.start) != besides.key]
+        matches = [self._match(name, entry) for entry in others]
+        # A heading that many documents have, such as "Background", is the subject of none.
+        return max(matches) * min(1.0, 3 / matches.count(max(matches))) if matches else 0.0
 
     def mentions(self, name: str, besides: Passage, at_most: int) -> int:
         hits = self._by_words([], at_most + 1, terms(name))

@@ -46,7 +46,13 @@ class Folder:
             return None
         text = reading.snapshot.text[entry.start : entry.end]
         return Passage(
-            reading.source, entry.start, entry.end, text, entry.heading, tuple(entry.subjects)
+            reading.source,
+            entry.start,
+            entry.end,
+            text,
+            entry.heading,
+            tuple(entry.subjects),
+            entry.opens_in_code,
         )
 
     def vectors(self, embedder: Embedder) -> Vectors:

@@ -26,6 +26,7 @@ class Entry:
     end: int
     heading: str
     subjects: Sequence[str]
+    opens_in_code: bool = False
 
 
 def _schema() -> tantivy.Schema:
@@ -62,7 +63,10 @@ def _document(path: str, passage: Passage) -> tantivy.Document:
     subject_terms = dict.fromkeys(term for name in passage.subjects for term in name_terms(name))
     document.add_text("subject", " ".join(subject_terms))
     document.add_bytes(
-        "entry", json.dumps([key, *place, passage.heading, passage.subjects]).encode()
+        "entry",
+        json.dumps(
+            [key, *place, passage.heading, passage.subjects, passage.opens_in_code]
+        ).encode(),
     )
     return document
 

@@ -12,6 +12,7 @@ _SOFT_SIZE = 450
 _HARD_SIZE = 1100
 
 _DEFINES = re.compile(r"([^(,;:]{2,80}?)\s*(?:[(,;]| (?:is|was|are|were|refers|means) |是|とは)")
+_NUMBERED = re.compile(r"(\w+): ([A-Z-]*\d+)")
 _PRONOUN = re.compile(r"(?:It|This|That|These|Those|There|He|She|They|We|I|In|If|When|For|As)\b")
 
 
@@ -25,10 +26,16 @@ class Passage:
     text: str
     heading: str = ""
     subjects: tuple[str, ...] = ()
+    opens_in_code: bool = False
 
     @property
     def context(self) -> str:
         return ": ".join(dict.fromkeys(filter(None, (self.source.title, self.heading))))
+
+    @property
+    def label(self) -> str:
+        """All that a sentence taken from the passage may leave unsaid."""
+        return ". ".join([self.context, *(s for s in self.subjects if s not in self.context)])
 
     @property
     def in_context(self) -> str:
@@ -48,7 +55,8 @@ def split_passages(reading: Reading) -> list[Passage]:
         if opens_section:
             subjects.append(heading)
         distinct = tuple(dict.fromkeys(filter(None, subjects)))
-        passages.append(Passage(source, start, end, text[start:end], heading, distinct))
+        in_code = group[0].kind == "code"
+        passages.append(Passage(source, start, end, text[start:end], heading, distinct, in_code))
     if not passages and text.strip():
         end = min(len(text), _HARD_SIZE)
         passages.append(Passage(source, 0, end, text[:end]))
@@ -80,7 +88,9 @@ def _is_full(text: str, group: list[Sentence], following: Sentence) -> bool:
 
 
 def _defined_in(sentence: str) -> str:
-    """The subject of an opening such as "Orlex is a maker of pumps", for untitled documents."""
+    """The subject of an opening such as "Orlex is a maker of pumps" or "Ticket: 412"."""
+    if numbered := _NUMBERED.fullmatch(sentence):
+        return f"{numbered[1]} {numbered[2]}"
     match = _DEFINES.match(sentence)
     if match is None or _PRONOUN.match(sentence) or len(match[1].split()) > 10:
         return ""

@@ -2,7 +2,9 @@
 
 from citewell.evidence.words import terms
 from citewell.loop.findings import Findings, Note
+from citewell.loop.local.excerpts import every_sentence
 from citewell.loop.local.question import describes_something, needed_terms, sets_side_by_side
+from citewell.loop.local.shapes import has_answer_shape
 from citewell.ranking.overlap import Rarity, coverage
 
 _LIKELY = 0.5
@@ -47,20 +49,24 @@ def sides(findings: Findings, part: str) -> list[Note]:
     return chosen[:3] if len(chosen) > 1 else []
 
 
-def is_settled(part: str, chain: list[Note], rarity: Rarity) -> bool:
-    """Whether following another name from this chain is unlikely to add anything."""
-    note = chain[0]
+def is_settled(note: Note, rarity: Rarity) -> bool:
+    """Whether one sentence of the note answers its query, so that no name needs following."""
+    question, asked = note.query.text, needed_terms(note.query.text)
     relevance = note.signals.get("relevance", 0.0)
-    present = {term for link in chain for term in terms(link.passage.in_context)}
-    covered = coverage(needed_terms(part), present, rarity)
-    if not describes_something(note.query.text):
-        return relevance >= _CLEAR_ANSWER or covered > 0.99
-    return covered > 0.99 and relevance >= _CLEAR_ANSWER
+    covered = max(
+        (
+            coverage(asked, set(terms(sentence.in_context)), rarity)
+            for sentence in every_sentence(note.passage)
+            if has_answer_shape(question, sentence.text)
+        ),
+        default=0.0,
+    )
+    if describes_something(question):
+        return covered > 0.99 and relevance >= _CLEAR_ANSWER
+    return covered > 0.99 or (covered > 0 and relevance >= _CLEAR_ANSWER)
 
 
-def best_chain(
-    findings: Findings, part: str, rarity: Rarity, start: Note | None = None
-) -> list[Note]:
+def best_chain(findings: Findings, part: str, start: Note | None = None) -> list[Note]:
     """The answer's note first, then those that led to it. `start` fixes where it begins."""
     starts = [start] if start else starting_notes(findings, part)[:1]
     if not starts:

@@ -1,35 +1,28 @@
 """Narrows a passage to the sentences that answer, and makes claims of them that stand alone."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from citewell.evidence.claims import Check, Claim
-from citewell.evidence.sentences import Sentence, sentences
-from citewell.evidence.sources import Reading, Source
+from citewell.evidence.sentences import Kind, sentences
+from citewell.evidence.sources import Quote, Reading, Source
 from citewell.evidence.words import terms
 from citewell.loop.local.question import needed_terms
+from citewell.loop.local.shapes import has_answer_shape
 from citewell.ranking.overlap import coverage
 from citewell.ranking.passages import Passage
 from citewell.ranking.relevance import Relevance
 
-_SENTENCES_RANKED = 5
+_SENTENCES_RANKED = 4
+_LIST_ITEMS = 8
+_STATEMENT_TERMS = 5
+_SAME_WORDING = 0.95
 _LEANS_BACK = re.compile(
-    r"(?:It|Its|This|That|These|Those|He|She|His|Her|They|Their|Such|However|But|Instead|Also)\b"
+    r"(?:It|Its|This(?! (?:document|paper|report|proposal|[A-Z]))|That|These|Those|They|Their|"
+    r"Such|However|But|Instead|Also|Thus|Therefore|Additionally|For example)\b"
 )
-# A question that opens like the first pattern needs an answer that has the second.
-_ANSWER_SHAPES = [
-    (
-        r"\b(?:what|which) (?:year|date|day|month|century)\b|\bdate of\b|^(?:\w+ )?when\b",
-        r"\d|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day|\b(?:january|february|march|april|may|june|"
-        r"july|august|september|october|november|december|century|after|before|when|once|every|until)\b",
-    ),
-    (
-        r"\bhow (?:many|much|long|old|tall|high|far|big|large)\b",
-        r"\d|\b(?:no|none|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|"
-        r"\w+ty|hundred|thousand|million|billion|dozen|half|twice|free|an? (?:hour|day|week|month|year))\b",
-    ),
-]
+_PRONOUN = re.compile(r"(?:\w+ ){0,5}?(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|It|Its|This|We|They|Their)\b")
 
 
 @dataclass(frozen=True)
@@ -40,24 +33,21 @@ class Excerpt:
     start: int
     end: int
     score: float = 0.0
+    question: str = ""
+    has_context: bool = False
 
     @property
     def text(self) -> str:
         return self.passage.text[self.start - self.passage.start : self.end - self.passage.start]
 
-    def overlaps(self, other: "Excerpt") -> bool:
-        same_source = self.passage.source.id == other.passage.source.id
-        shares_span = same_source and self.start < other.end and other.start < self.end
-        return shares_span or terms(self.text) == terms(other.text)
+    @property
+    def is_fragment(self) -> bool:
+        return not self.text.rstrip("\"'”’)").endswith((".", "!", "?", "。"))
 
-
-def has_answer_shape(question: str, text: str) -> bool:
-    """False if the question asks for a time or an amount, and the text has none."""
-    return all(
-        re.search(answer, text, re.IGNORECASE)
-        for asks, answer in _ANSWER_SHAPES
-        if re.search(asks, question, re.IGNORECASE)
-    )
+    @property
+    def in_context(self) -> str:
+        """With the sentence that it leans on, and with what its document is about."""
+        return f"{self.passage.label}. {_widened(self).text}"
 
 
 class Excerpts:
@@ -66,53 +56,129 @@ class Excerpts:
         self._reading = reading
 
     def ranked(self, question: str, passage: Passage) -> list[Excerpt]:
-        """The passage's best few sentences for the question, best first."""
-        found = [Excerpt(passage, s.start, s.end) for s in _sentences_of(passage)]
-        wanted = set(needed_terms(question)) - set(terms(passage.context))
+        """The passage's best few sentences for the question, best first. There is always one."""
+        whole = Excerpt(passage, passage.start, passage.end)
+        return self._ranked(question, every_sentence(passage) or [whole])
 
+    def statements(self, question: str, passage: Passage) -> list[Excerpt]:
+        """Like `ranked`, but only what says something by itself: no code, label or question."""
+        found = [
+            excerpt
+            for excerpt, kind in _pieces(passage)
+            if kind != "code"
+            and len(terms(excerpt.text)) >= _STATEMENT_TERMS
+            and not _widened(excerpt).text.endswith((":", "?"))
+            and (kind in ("prose", "row") or not excerpt.is_fragment)
+        ]
+        return self._ranked(question, found)
+
+    def quote(self, excerpt: Excerpt) -> Quote:
+        reading = self._reading(excerpt.passage.source)
+        quote = reading.quote(excerpt.start, excerpt.end)
+        if quote.locator is None and excerpt.passage.heading not in ("", reading.source.title):
+            return replace(quote, locator=f"§ {excerpt.passage.heading}")
+        return quote
+
+    def claim(self, excerpt: Excerpt) -> Claim:
+        """The excerpt word for word, after the title or heading that it needs to stand alone."""
+        excerpt = _widened(excerpt)
+        quote, source = self.quote(excerpt), excerpt.passage.source
+        if quote.text == excerpt.text:
+            weaker = ", which is only a search snippet" * (source.kind == "snippet")
+            check = Check("quotation", "passed", f"quoted word for word from the source{weaker}")
+        else:
+            check = Check("quotation", "failed", "the source has other words there", "unsupported")
+        text = ": ".join([*_labels(excerpt), quote.text])
+        return Claim(text=text, cites=(quote.source,), quotes=(quote,)).with_checks([check])
+
+    def _ranked(self, question: str, found: list[Excerpt]) -> list[Excerpt]:
         def promise(excerpt: Excerpt) -> float:
+            wanted = set(needed_terms(question)) - set(terms(excerpt.passage.label))
             overlap = coverage(wanted, set(terms(excerpt.text)), self._relevance.rarity)
             return overlap + has_answer_shape(question, excerpt.text) + 0.3 * (excerpt is found[0])
 
         shortlist = sorted(found, key=promise, reverse=True)[:_SENTENCES_RANKED]
-        scores = self._relevance.score(
-            question, [f"{passage.context}. {e.text}" for e in shortlist]
-        )
-        scored = [replace(e, score=score) for e, score in zip(shortlist, scores, strict=True)]
-        return sorted(
-            scored, key=lambda e: (has_answer_shape(question, e.text), e.score), reverse=True
-        )
+        texts = [f"{excerpt.passage.label}. {excerpt.text}" for excerpt in shortlist]
+        scores = self._relevance.score(question, texts)
+        scored = [
+            replace(e, score=score, question=question)
+            for e, score in zip(shortlist, scores, strict=True)
+        ]
+        return sorted(scored, key=lambda e: (not has_answer_shape(question, e.text), -e.score))
 
-    def claim(self, excerpt: Excerpt) -> Claim:
-        """The excerpt word for word, after the title that it needs to be understood."""
-        reading = self._reading(excerpt.passage.source)
-        quote = reading.quote(excerpt.start, excerpt.end)
-        if quote.locator is None and excerpt.passage.heading not in ("", reading.source.title):
-            quote = replace(quote, locator=f"§ {excerpt.passage.heading}")
-        if quote.text == excerpt.text:
-            weaker = ", which is only a search snippet" * (reading.source.kind == "snippet")
-            check = Check("quotation", "passed", f"quoted word for word from the source{weaker}")
+
+def every_sentence(passage: Passage) -> list[Excerpt]:
+    return [excerpt for excerpt, _ in _pieces(passage)]
+
+
+def distinct(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
+    """In order, with their context, and none repeating another. Those that overlap become one."""
+    kept: list[Excerpt] = []
+    for excerpt in map(_widened, excerpts):
+        wording = set(terms(excerpt.text))
+        for place, other in enumerate(kept):
+            if _overlap(excerpt, other):
+                start, end = min(excerpt.start, other.start), max(excerpt.end, other.end)
+                kept[place] = replace(other, start=start, end=end)
+                break
+            theirs = set(terms(other.in_context))
+            if wording == set(terms(other.text)) and not excerpt.is_fragment:
+                break
+            if len(wording) > _STATEMENT_TERMS and len(wording & theirs) >= _SAME_WORDING * len(
+                wording
+            ):
+                break
         else:
-            check = Check("quotation", "failed", "the source has other words there", "unsupported")
-        claim = Claim(text=quote.text, cites=(quote.source,), quotes=(quote,))
-        return claim.with_checks([check])
+            kept.append(excerpt)
+    return kept
 
 
-def with_context(excerpt: Excerpt) -> Excerpt:
+def _overlap(first: Excerpt, second: Excerpt) -> bool:
+    return (
+        first.passage.key == second.passage.key
+        and first.start < second.end
+        and second.start < first.end
+    )
+
+
+def _widened(excerpt: Excerpt) -> Excerpt:
     """Takes in the sentence that a leading "It" refers to, and the list that a colon opens."""
-    found = _sentences_of(excerpt.passage)
-    before = [sentence for sentence in found if sentence.end <= excerpt.start]
-    after = [sentence for sentence in found if sentence.start >= excerpt.end]
-    if before and before[-1].kind != "code" and _LEANS_BACK.match(excerpt.text):
-        excerpt = replace(excerpt, start=before[-1].start)
-    if excerpt.text.endswith(":") and after and after[0].kind != "code":
-        listed = [s for s in after[:6] if s.kind == after[0].kind != "prose"] or after[:1]
-        excerpt = replace(excerpt, end=listed[-1].end)
-    return excerpt
+    if excerpt.has_context:
+        return excerpt
+    pieces = _pieces(excerpt.passage)
+    before = [(piece, kind) for piece, kind in pieces if piece.end <= excerpt.start]
+    after = [(piece, kind) for piece, kind in pieces if piece.start >= excerpt.end]
+    if before and before[-1][1] != "code" and _LEANS_BACK.match(excerpt.text):
+        excerpt = replace(excerpt, start=before[-1][0].start)
+    if excerpt.text.endswith(":"):
+        for piece, kind in after[:_LIST_ITEMS]:
+            if kind not in ("item", "row", "field"):
+                break
+            excerpt = replace(excerpt, end=piece.end)
+    return replace(excerpt, has_context=True)
 
 
-def _sentences_of(passage: Passage) -> list[Sentence]:
+def _labels(excerpt: Excerpt) -> list[str]:
+    """The title or heading, where it says what the excerpt leaves to be understood."""
+    passage, stated = excerpt.passage, set(terms(excerpt.text))
+    asked = set(needed_terms(excerpt.question))
+    labels = []
+    for label in (passage.source.title, passage.heading):
+        unstated = set(terms(label)) - stated
+        leans = label == passage.source.title and (
+            excerpt.is_fragment or _PRONOUN.match(excerpt.text)
+        )
+        if (unstated and leans) or len(unstated & asked) > len(asked) / 4:
+            labels.append(label)
+            stated |= unstated
+    return labels
+
+
+def _pieces(passage: Passage) -> list[tuple[Excerpt, Kind]]:
+    # A passage that begins inside a block of code has lost the fence that opens it.
+    fence = "```\n" if passage.opens_in_code else ""
+    shift = passage.start - len(fence)
     return [
-        replace(sentence, start=sentence.start + passage.start, end=sentence.end + passage.start)
-        for sentence in sentences(passage.text)
+        (Excerpt(passage, sentence.start + shift, sentence.end + shift), sentence.kind)
+        for sentence in sentences(fence + passage.text)
     ]

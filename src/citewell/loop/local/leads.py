@@ -1,6 +1,5 @@
 """Finds the names in a note that are worth a search, and words the question anew for each."""
 
-import re
 from collections.abc import Iterator
 
 from citewell.evidence.sentences import sentences
@@ -15,7 +14,6 @@ from citewell.ranking.passages import Passage
 
 _MENTIONS_COUNTED = 12
 _CUE_REACH = 5
-_WORD = re.compile(r"\S+")
 
 
 def find_leads(findings: Findings, index: int, lexicon: Lexicon) -> list[Lead]:
@@ -27,7 +25,13 @@ def find_leads(findings: Findings, index: int, lexicon: Lexicon) -> list[Lead]:
         if not key or set(key) <= known:
             continue
         signals = _signals(note, name, note.passage.text[start:end], start, lexicon)
-        if not signals["has_page"] and not signals["common"]:
+        is_plain_word = (
+            " " not in name.text
+            and name.text.isalpha()
+            and name.end
+            and (name.start == 0 or name.text.islower())
+        )
+        if not signals["has_page"] and (is_plain_word or not signals["common"]):
             continue
         if key not in leads or signals["cue"] > leads[key].signals["cue"]:
             offset = note.passage.start
@@ -42,10 +46,12 @@ def _mentions(passage: Passage, lexicon: Lexicon) -> Iterator[tuple[Name, int, i
         text = passage.text[sentence.start : sentence.end]
         if position == 0:
             # Other documents may mention the thing that this one is about.
-            for subject in (*passage.subjects[:2], passage.heading):
+            for subject in passage.subjects or (passage.source.title,):
                 yield Name(subject.partition(" (")[0], 0, 0), sentence.start, sentence.end
         for name in _names_in(text, titles):
-            yield name, sentence.start, sentence.end
+            is_label = text[name.end : name.end + 1] == ":" and name.start == 0
+            if not is_label:
+                yield name, sentence.start, sentence.end
 
 
 def _names_in(text: str, titles: list[str]) -> list[Name]:
@@ -54,7 +60,7 @@ def _names_in(text: str, titles: list[str]) -> list[Name]:
         bare = title.partition(" (")[0]
         start = text.lower().find(bare.lower())
         end = start + len(bare)
-        if start >= 0 and not any(name.start <= start and end <= name.end for name in names):
+        if start >= 0:
             names.append(Name(text[start:end], start, end))
     return names
 
@@ -83,6 +89,10 @@ def _signals(
         "shares_words": coverage(terms(name.text), set(asked), rarity),
         "sentence_overlap": coverage(relation, set(terms(sentence)), rarity),
         "is_subject": is_subject,
+        "inside_name": float(
+            any(n.start <= name.start < n.end and n.text != name.text for n in find_names(sentence))
+        ),
+        "third_hop": float(note.query.lead is not None),
         "first_sentence": float(offset == 0),
         "left_open": 1 - coverage(asked, set(terms(passage.in_context)), rarity),
     }
@@ -95,27 +105,3 @@ def _cue(relation: list[str], before: str, rarity: Rarity) -> float:
         if term[:5] in stems:
             return 1 / (1 + distance / 2)
     return 0.0
-
-
-def reworded(question: str, name: str, evidence: str, rarity: Rarity) -> str:
-    """The question, with the stretch that the evidence has settled replaced by the name.
-
-    "Who leads the team that runs billing?" becomes "Who leads the Payments team?".
-    """
-    settled = {term[:6] for term in terms(evidence)}
-    pieces = list(_WORD.finditer(question.rstrip("?？ ")))
-    best, span = 0.0, None
-    total, first = 0.0, 0
-    for position, piece in enumerate(pieces):
-        if total <= 0:
-            total, first = 0.0, position
-        total += sum(rarity(t) if t[:6] in settled else -0.4 * rarity(t) for t in terms(piece[0]))
-        if total > best:
-            best, span = total, (pieces[first].start(), piece.end())
-    if span is None:
-        return f"{name} {question}"
-    before, after = question[: span[0]], question[span[1] :]
-    if possessive := re.search(r"['’]s$", question[: span[1]]):
-        after = possessive[0] + after
-    before = re.sub(r"\b(?:the (?:\w+ )?(?:that|who|which) (?:\w+ )?|the )$", "", before)
-    return f"{before}{name}{after}".strip()

@@ -8,9 +8,11 @@ from typing import Literal
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
-# Whether the answer needs: a passage found by the question; the passage about a name; a passage
-# found by following a name.
-Judgement = Literal["direct", "lead", "followed"]
+Signals = dict[str, float]
+
+# Whether the answer needs: a passage that the question found, judged alone and then beside the
+# others; a search for a name; a passage that such a search found.
+Judgement = Literal["alone", "direct", "lead", "followed"]
 
 
 @cache
@@ -19,7 +21,7 @@ def _weights() -> dict[str, dict[str, float]]:
     return weights
 
 
-def probability(judgement: Judgement, signals: dict[str, float]) -> float:
+def probability(judgement: Judgement, signals: Signals) -> float:
     weights = _weights()[judgement]
     total = weights["bias"] + sum(weights.get(key, 0.0) * value for key, value in signals.items())
     return 1 / (1 + math.exp(-total))

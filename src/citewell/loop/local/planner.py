@@ -7,14 +7,17 @@ from citewell.loop.depth import Depth
 from citewell.loop.findings import Findings, Lead, Note, Plan, Query
 from citewell.loop.local.aspects import aspect_queries
 from citewell.loop.local.chains import best_chain, is_settled, sides, starting_notes
-from citewell.loop.local.leads import find_leads, reworded
+from citewell.loop.local.leads import find_leads
 from citewell.loop.local.lexicon import Lexicon
 from citewell.loop.local.odds import probability
-from citewell.loop.local.question import is_broad, is_greeting, parts_of
+from citewell.loop.local.question import describes_something, is_broad, is_greeting, parts_of
+from citewell.loop.local.rewording import for_one_side, reworded
 
 _NOTES_FOLLOWED = 3
 _MIN_NOTE = 0.05
-_MIN_LEAD = 0.01
+_MIN_LEAD = 0.015
+# A question that names all it asks about seldom needs a second hop.
+_MIN_LEAD_IF_PLAIN = 0.1
 
 
 class LocalPlanner:
@@ -38,38 +41,47 @@ class LocalPlanner:
         return [query for part in parts for query in self._follow_up(findings, part)]
 
     def _follow_up(self, findings: Findings, part: str) -> list[Query]:
-        followed = {tuple(terms(query.lead.name)) for query in findings.queries if query.lead}
+        followed = [set(terms(query.lead.name)) for query in findings.queries if query.lead]
         leads = [
             lead
             for note in self._open_ends(findings, part)
             for lead in find_leads(findings, findings.notes.index(note), self._lexicon)
         ]
         queries: list[Query] = []
+        least = _MIN_LEAD if describes_something(part) else _MIN_LEAD_IF_PLAIN
         for chance, lead in _most_promising(leads):
-            name = tuple(terms(lead.name))
-            if chance >= _MIN_LEAD and name not in followed:
-                followed.add(name)
-                queries.append(self._query(findings.notes[lead.note], lead, part))
+            name = set(terms(lead.name))
+            if chance >= least and not any(name <= other for other in followed):
+                followed.append(name)
+                queries.append(self._query(findings, lead, part))
         return queries[: self._depth.queries_per_round]
 
     def _open_ends(self, findings: Findings, part: str) -> list[Note]:
         """The notes from which the answer may be one more search away."""
         rarity = self._lexicon.rarity
         compared = sides(findings, part)
-        chain = best_chain(findings, part, rarity)
-        if not chain or (not compared and is_settled(part, chain, rarity)):
+        chain = best_chain(findings, part)
+        newest = (
+            starting_notes(findings, part)[:_NOTES_FOLLOWED] if findings.rounds == 1 else chain[:1]
+        )
+        if not chain or (not compared and any(is_settled(note, rarity) for note in newest)):
             return []
         if findings.rounds == 1:
-            notes = compared or starting_notes(findings, part)[:_NOTES_FOLLOWED]
+            notes = compared or newest
             return [note for note in notes if note.score >= _MIN_NOTE or note is chain[0]]
-        return chain[:1] if len(chain) > 1 and not compared else []
+        return newest if len(chain) > 1 and not compared else []
 
-    def _query(self, note: Note, lead: Lead, part: str) -> Query:
+    def _query(self, findings: Findings, lead: Lead, part: str) -> Query:
+        note = findings.notes[lead.note]
         passage = note.passage
         sentence = passage.text[lead.start - passage.start : lead.end - passage.start]
         evidence = " ".join([passage.context, *passage.subjects, sentence])
+        if sides(findings, part):
+            text = for_one_side(part, lead.name, evidence)
+        else:
+            text = reworded(note.query.text, lead.name, evidence, self._lexicon.rarity)
         return Query(
-            reworded(note.query.text, lead.name, evidence, self._lexicon.rarity),
+            text,
             f"“{passage.source.title}” mentions {lead.name}, and leaves the question open.",
             topic=part,
             lead=lead,

@@ -51,10 +51,12 @@ _SIDE_BY_SIDE = re.compile(
     re.IGNORECASE,
 )
 _DESCRIBES = re.compile(
-    r"\w.*\b(?:that|who|whom|whose|which|where)\b|\bthe (?:[\w-]+ ){1,3}(?:of|behind)\b|\w['’]s\b|"
+    r"\w.*\b(?:that|who|whom|whose|which|where)\b|\bthe (?:[\w-]+ ){1,3}(?:of|for|behind)\b|\w['’]s\b|"
     r"\bthe [\w-]+ [a-z]+(?:ing|ed)\b",
     re.IGNORECASE,
 )
+# A question with more terms than this nearly always describes something.
+_PLAIN_TERMS = 6
 # Words that frame a question and that no answer has to repeat.
 _FRAMING = frozenset(terms("name named called kind type located place date year long get use"))
 
@@ -97,8 +99,15 @@ def parts_of(question: str) -> list[str]:
     if not all(_ASKS_AGAIN.match(part) and terms(part) for part in later):
         return [text]
     names = [name.text for name in find_names(first)]
-    subject = names[-1] if names else first.rstrip("?").rpartition(" the ")[2]
-    parts = [first, *(_PRONOUN.sub(lambda _: subject, part, count=1) for part in later)]
+    described = f"the {first.rstrip('?').rpartition(' the ')[2]}"
+    subject = (
+        names[-1] if names and not (" the " in first and names[-1] in described) else described
+    )
+
+    def referent(pronoun: re.Match[str]) -> str:
+        return f"{subject}'s" if pronoun[0].lower() in ("its", "his", "their") else subject
+
+    parts = [first, *(_PRONOUN.sub(referent, part, count=1) for part in later)]
     return [_capitalised(part.rstrip("? ")) + "?" for part in parts]
 
 
@@ -109,7 +118,13 @@ def sets_side_by_side(question: str) -> bool:
 
 def describes_something(question: str) -> bool:
     """Whether it points at a thing without naming it, as in "the team that runs billing"."""
-    return _DESCRIBES.search(question) is not None
+    return _DESCRIBES.search(question) is not None or len(terms(question)) > _PLAIN_TERMS
+
+
+def names_in(question: str) -> list[str]:
+    """Leaves out a lone capitalised word at the start, as in "Tell me"."""
+    names = (name for name in find_names(question) if name.start or " " in name.text)
+    return [name.text for name in names if terms(name.text)]
 
 
 def needed_terms(question: str) -> list[str]:

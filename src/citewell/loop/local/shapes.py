@@ -1,0 +1,46 @@
+"""Whether a text has the kind of thing that a question asks for: a time, an amount, a person."""
+
+import re
+
+from citewell.evidence.words import terms
+from citewell.ranking.names import find_names
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE)
+
+
+_ASKS_TIME = _pattern(r"\b(?:what|which) (?:year|date|century)\b|\bdate of\b|^(?:\w+ )?when\b")
+_TIME = _pattern(
+    r"\d|day\b|\b(?:january|february|march|april|may|june|july|august|september|october|november|"
+    r"december|century|after|before|when|once|every|until|if|during|\w+ly|(?:day|week|month|year)s?)\b"
+)
+_ASKS_AMOUNT = _pattern(r"\bhow (?:many|much|long|old|tall|high|far|big|large)\b")
+_AMOUNT = _pattern(
+    r"\d|\b(?:no|none|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|"
+    r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million|billion|dozen|half|"
+    r"twice|free|until|indefinitely|unlimited|an? (?:hour|day|week|month|year))\b"
+)
+_ASKS_PERSON = _pattern(r"^who\b")
+_ROLE = _pattern(r"\b(?:by|any\w+|every\w+|staff|team|people|\w{3,}(?:er|or|ist|ee|ant|ent)s?)\b")
+_AT_PLACE_OR_TIME = _pattern(r"\b(?:in|at|on|from) $")
+
+
+def has_answer_shape(question: str, text: str) -> bool:
+    """What the question itself says does not count, as the "3.12" of "When did 3.12 come out?"."""
+    asked = set(terms(question))
+    news = " ".join(word for word in text.split() if not _repeats(word, asked))
+    if _ASKS_TIME.search(question):
+        return _TIME.search(news) is not None
+    if _ASKS_AMOUNT.search(question):
+        return _AMOUNT.search(news) is not None
+    if _ASKS_PERSON.search(question):
+        names = (name for name in find_names(text) if not _repeats(name.text, asked))
+        is_named = any(not _AT_PLACE_OR_TIME.search(text[: name.start]) for name in names)
+        return is_named or _ROLE.search(news) is not None
+    return True
+
+
+def _repeats(text: str, asked: set[str]) -> bool:
+    found = terms(text)
+    return bool(found) and asked.issuperset(found)
