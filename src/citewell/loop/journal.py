@@ -68,14 +68,17 @@ class Journal:
         work: Callable[[], Awaitable[T]],
         on_replay: Callable[[T], None] | None = None,
     ) -> T:
-        """Steps are told apart by name and input, never by order, so they may run side by side."""
+        """Steps are told apart by name and input, never by order, so they may run side by side.
+
+        `on_replay` counts a finished step's cost, unless `account_for` has counted it already.
+        """
         key = _key(name, given)
         if key in self._finished:
             entry = from_json(_Entry, self._finished[key])
             for notice in entry.notices:
                 self._events.notice(notice)
             value = from_data(shape, entry.value)
-            if on_replay:
+            if on_replay and self._budget is None:
                 on_replay(value)
             return value
         earlier = len(self._events.notices)
