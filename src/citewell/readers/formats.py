@@ -4,20 +4,20 @@ Each reader is imported when it is first needed, so that a worker stays small.
 """
 
 import re
-from contextlib import suppress
 from email.message import Message
 from pathlib import PurePosixPath
 
 from citewell.errors import UnreadableError
 from citewell.evidence.sources import Document
 from citewell.evidence.text import normalise
+from citewell.readers.delimited import read_rows
 from citewell.readers.layout import Layout
 from citewell.readers.limits import ReadLimits
+from citewell.readers.plain import read_code, read_plain
 from citewell.readers.sniffing import binary_kind, text_format
-from citewell.readers.text import decode
+from citewell.readers.text import decode, without_colours
 
 _DECLARED = re.compile(rb"""<(?:meta|\?xml)[^>]{0,200}?(?:charset|encoding)=["']?([\w-]+)""", re.I)
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _PDF = re.compile(rb"(?:\A\s*|\A\xef\xbb\xbf)%PDF-|%PDF-\d\.\d\s+%[\x80-\xff]{4}")
 
 
@@ -44,6 +44,8 @@ def read_bytes(
     except MemoryError as error:
         raise UnreadableError("it needs too much memory to read") from error
     except Exception as error:  # parsers raise anything at all on a damaged file
+        if type(error).__name__ == "PasswordError":  # Excel 97
+            raise UnreadableError("it is locked with a password") from error
         raise UnreadableError(f"it is damaged ({type(error).__name__})") from error
     if not document.snapshot.text:
         raise UnreadableError("it holds no text" if decode(data[:4096]).strip() else "it is empty")
@@ -67,14 +69,12 @@ def _read(
         raise NotADocumentError(f"it is {kind}, not a document")
     declared = _DECLARED.search(data[:4096])
     encoding = header.get_content_charset() or (declared[1].decode() if declared else None)
-    text = normalise(_COLOUR_CODE.sub("", decode(data, encoding)))
+    text = normalise(without_colours(decode(data, encoding)))
     suffix = PurePosixPath(name.partition("?")[0].lower()).suffix
     return _read_text(text, text_format(text, suffix, header.get_content_type()), whole_page)
 
 
 def _read_text(text: str, kind: str, whole_page: bool) -> Document:
-    from citewell.readers import plain
-
     match kind:
         case "html":
             from citewell.readers.html import read_html
@@ -88,23 +88,30 @@ def _read_text(text: str, kind: str, whole_page: bool) -> Document:
             from citewell.readers.rst import read_rst
 
             return read_rst(text)
-        case "code":
-            return plain.read_code(text)
         case "mail":
-            from citewell.readers.containers import read_mail
+            from citewell.readers.mail import read_mail
 
             return read_mail(text)
         case "rtf":
-            from striprtf.striprtf import rtf_to_text
+            from citewell.readers.rtf import read_rtf
 
-            words = rtf_to_text(text, errors="replace")  # type: ignore[no-untyped-call]
-            return plain.read_plain(normalise(words).replace("\n", "\n\n"))
+            return read_rtf(text)
         case "table" | "json" | "xml":
-            from citewell.readers import structured
+            return _read_data(text, kind)
+    return read_code(text) if kind == "code" else read_plain(text)
 
-            layout = Layout()
-            write = {"table": structured.write_csv, "json": structured.write_json}
-            with suppress(ValueError, SyntaxError):  # what only looked structured is still text
-                write.get(kind, structured.write_xml)(layout, text)
-                return layout.document(kind)
-    return plain.read_plain(text)
+
+def _read_data(text: str, kind: str) -> Document:
+    from citewell.readers import sheets, structured
+
+    layout = Layout()
+    try:
+        if kind == "table":
+            sheets.write_grid(layout, [[cell.strip() for cell in row] for row in read_rows(text)])
+        elif kind == "json":
+            structured.write_json(layout, text)
+        else:
+            structured.write_xml(layout, text)
+    except (ValueError, SyntaxError):  # what only looked structured is still text
+        return read_plain(text)
+    return layout.document(kind)

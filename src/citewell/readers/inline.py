@@ -8,6 +8,7 @@ from citewell.evidence.text import normalise
 
 _SPACE = re.compile(r"\s+")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+_SUPERSCRIPT = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 
 class Run(NamedTuple):
@@ -48,6 +49,19 @@ def tidy(inline: Inline) -> list[Run]:
     if runs and (last := runs.pop()).text.strip():
         runs.append(last._replace(text=last.text.rstrip()))
     return runs
+
+
+def raised(runs: list[Run]) -> list[Run]:
+    """Superscript, so that ten to the sixth does not read as 106."""
+    text = "".join(run.text for run in runs)
+    if not re.fullmatch(r"\s*[-+−]?\d[\d,–\s-]*", text):
+        return runs
+    if any(run.target for run in runs):
+        return [
+            r._replace(text=f"[{r.text.strip()}]") if r.target and not r.is_footnote else r
+            for r in runs
+        ]
+    return [Run(text.translate(_SUPERSCRIPT))]
 
 
 def joint(before: str, after: str) -> str:

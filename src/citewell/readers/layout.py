@@ -8,7 +8,7 @@ from citewell.evidence.sources import Document, Link, Mark, Snapshot
 from citewell.evidence.text import normalise, shorten
 from citewell.readers.dates import iso_date
 from citewell.readers.inline import Inline, Run, joint, runs_of, split_lines, text_of, tidy
-from citewell.readers.tables import table_lines
+from citewell.readers.tables import Cell, table_lines
 from citewell.readers.wrapping import FIELD, wrapped
 
 # What programs fill in when the writer gave nothing.
@@ -18,7 +18,10 @@ _NO_TITLE = re.compile(
     r"|.*\.(?:docx?|pdf|dvi|tex|indd|pptx?|xlsx?|odt|rtf|txt|html?|qxd)",
     re.IGNORECASE,
 )
+_SUBSECTION = re.compile(r"\d\.\d\.? [^\W\d]")
 _FENCE = re.compile("^```", re.MULTILINE)
+# Text that begins like this is set in by a space, so that it is not taken for a fence or heading.
+_LIKE_MARKUP = re.compile("```|#{1,6} ")
 # Headers further down than this describe something other than the document.
 _HEAD = 1500
 
@@ -39,7 +42,8 @@ class Layout:
         self._label = label
 
     def heading(self, inline: Inline, level: int = 1) -> None:
-        self._first_heading = self._first_heading or text_of(inline)
+        if self._length < _HEAD and not _SUBSECTION.match(text := text_of(inline)):
+            self._first_heading = self._first_heading or text
         self._line(inline, prefix="#" * max(1, min(level, 6)) + " ")
 
     def paragraph(self, inline: Inline) -> None:
@@ -54,6 +58,16 @@ class Layout:
             self._note_header(f"{key}: {text}")
             self._line([Run(f"{key}: "), *runs_of(value)], "fields")
 
+    def row(self, cells: Iterable[str]) -> None:
+        """A line of cells that carry their own names."""
+        line = " | ".join(filter(None, cells))
+        self._note_header(text_of(line))
+        self._line(line, "fields")
+
+    def end_group(self) -> None:
+        """Sets what comes next apart from the items, fields or rows before it."""
+        self._group = None
+
     def lines(self, inline: Inline) -> None:
         """A block with line breaks, of which those that only wrap a sentence are taken out."""
         lines = [line for line in map(tidy, split_lines(runs_of(inline))) if line]
@@ -67,8 +81,9 @@ class Layout:
                 joined.append(lines[position])
         self._block(joined)
 
-    def table(self, rows: Iterable[Sequence[Inline]], has_header: bool | None = None) -> None:
-        self._block(table_lines(rows, has_header))
+    def table(self, rows: Iterable[Sequence[Cell]], heads: int | None = None) -> None:
+        """`heads` counts the rows of the header; None has it guessed."""
+        self._block(table_lines(rows, heads))
 
     def code(self, text: str) -> None:
         lines = textwrap.dedent(normalise(text)).split("\n")
@@ -102,7 +117,7 @@ class Layout:
         )
 
     def _block(self, lines: Iterable[list[Run]]) -> None:
-        self._group = None
+        self.end_group()
         for line in lines:
             if self._length < _HEAD:
                 self._note_header(text_of(line))
@@ -118,7 +133,7 @@ class Layout:
     def _line(self, inline: Inline, group: str | None = None, prefix: str = "") -> None:
         if runs := tidy(inline):
             self._begin(group)
-            self._write(prefix or (" " if runs[0].text.startswith("```") else ""))
+            self._write(prefix or (" " if _LIKE_MARKUP.match(runs[0].text) else ""))
             self._write_runs(runs)
 
     def _begin(self, group: str | None) -> None:

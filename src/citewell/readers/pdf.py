@@ -2,9 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from itertools import pairwise
-from statistics import median_low
 
 import pypdfium2
 
@@ -12,9 +10,11 @@ from citewell.errors import UnreadableError
 from citewell.evidence.sources import Document
 from citewell.readers.inline import Run, joint
 from citewell.readers.layout import Layout
+from citewell.readers.pdf_blocks import blocks_of, is_table, table_rows, top_to_bottom
 from citewell.readers.pdf_lines import Line, PageReader
 from citewell.readers.pdf_pages import in_reading_order, take_footnotes, without_running_heads
-from citewell.readers.wrapping import FIELD, ITEM, SENTENCE_END, wrapped
+from citewell.readers.tables import heads_by_emphasis
+from citewell.readers.wrapping import FIELD, ITEM, SENTENCE_END
 
 _HYPHENATED = re.compile(r"([^\W\d_]+)-$")
 _FIRST_WORD = re.compile(r"[^\W\d_]+(-)?")
@@ -61,10 +61,13 @@ class _Writer:
         self.layout = Layout()
         sizes: Counter[float] = Counter()
         self._words: set[str] = set()
+        bold = 0
         for line in (line for page in pages for line in page):
             sizes[line.size] += len(line.text)
+            bold += len(line.text) * line.is_bold
             self._words.update(_WORDS.findall(line.text.lower()))
         self._body_size = sizes.most_common(1)[0][0] if sizes else 0
+        self._is_body_bold = bold > sizes.total() / 2
         self._heading_sizes = sorted((s for s in sizes if s > 1.12 * self._body_size), reverse=True)
         # The last line of the last page, if its sentence has not ended.
         self._unfinished: Line | None = None
@@ -72,30 +75,41 @@ class _Writer:
     def write_page(self, number: int, lines: list[Line]) -> None:
         self.layout.mark(f"p. {number}")
         notes = take_footnotes(lines)
-        blocks = list(_blocks(lines))
+        blocks = top_to_bottom(list(blocks_of(lines)))
         for block in blocks:
             self._write_block(block)
             self._unfinished = None
         last = blocks[-1] if blocks and not notes else []
-        if last and not _is_table(last) and last[-1].size not in self._heading_sizes:
+        if last and not is_table(last) and last[-1].size not in self._heading_sizes:
             self._unfinished = None if SENTENCE_END.search(last[-1].text) else last[-1]
         for note in notes:
             self.layout.paragraph(note)
 
     def _write_block(self, block: list[Line]) -> None:
-        if _is_table(block):
-            self.layout.table(_table_rows(block))
+        if is_table(block):
+            is_form = heads_by_emphasis([[p.is_bold for p in line.pieces] for line in block]) == 0
+            self.layout.table(table_rows(block), 0 if is_form else None)
             return
         first, runs = block[0], self._joined(block)
         is_short = sum(len(line.text) for line in block) < 200
         if first.size in self._heading_sizes and is_short:
             self.layout.heading(runs, min(3, self._heading_sizes.index(first.size) + 1))
+        elif is_short and self._is_bold_heading(block):
+            self.layout.heading(runs, min(4, len(self._heading_sizes) + 1))
         elif self._unfinished and first.text[0].islower():
             self.layout.continue_paragraph(runs, joint(self._unfinished.text, first.text))
-        elif (item := ITEM.match(first.text)) and not item[1]:
+        elif _is_bullet(first.text):
             self.layout.item([runs[0]._replace(text=runs[0].text[1:]), *runs[1:]])
         else:
             self.layout.paragraph(runs)
+
+    def _is_bold_heading(self, block: list[Line]) -> bool:
+        text = block[0].text
+        is_phrase = not (SENTENCE_END.search(text) or FIELD.match(text) or text[0].islower())
+        is_set_apart = (
+            block[0].is_bold and not self._is_body_bold and block[0].size >= self._body_size
+        )
+        return len(block) == 1 and is_phrase and is_set_apart and not _is_bullet(text)
 
     def _joined(self, block: list[Line]) -> list[Run]:
         runs = _runs(block[0])
@@ -120,91 +134,10 @@ class _Writer:
         return f"{start}-{end}" not in self._words and not tail[1]
 
 
+def _is_bullet(text: str) -> bool:
+    item = ITEM.match(text)
+    return item is not None and not item[1]
+
+
 def _runs(line: Line) -> list[Run]:
     return [run for piece in line.pieces for run in (Run(" "), *piece.runs)][1:]
-
-
-def _blocks(lines: list[Line]) -> Iterator[list[Line]]:
-    """Paragraphs and tables."""
-    steps = [a.baseline - b.baseline for a, b in pairwise(lines) if a.baseline - b.baseline > 4]
-    leading = sorted(steps)[len(steps) // 4] if steps else 0
-    groups: list[list[Line]] = []
-    for line in lines:
-        if groups and _stand_together(groups[-1], line, leading):
-            groups[-1].append(line)
-        else:
-            groups.append([line])
-    for group in groups:
-        yield from [group] if _is_table(group) else _paragraphs(group)
-
-
-def _stand_together(group: list[Line], line: Line, leading: float) -> bool:
-    last = group[-1]
-    step = last.baseline - line.baseline
-    if _is_row(line) and _is_row(group[0]):
-        return 0 < step < 4 * line.size
-    if abs(line.size - last.size) > 0.08 * line.size:
-        return False
-    if _is_row(group[0]) and len(group) > 1 and _is_table(group):
-        is_wrapped_cell = line.left > group[0].pieces[0].right
-        return is_wrapped_cell and 0 < step < 1.5 * line.size
-    runs_on = line.text[0].islower() and not SENTENCE_END.search(last.text)
-    if _is_row(line) and not runs_on:
-        return False
-    if step < -line.size:  # the top of the next column
-        return runs_on
-    usual = min(max(leading, 1.15 * line.size), 2.2 * line.size)
-    return step < 1.25 * usual or (runs_on and step < 2.6 * line.size)
-
-
-def _paragraphs(group: list[Line]) -> Iterator[list[Line]]:
-    start = 0
-    width = max(line.right - line.left for line in group)
-    is_prose = any(wrapped([line.text for line in group])) or len(group) <= 3
-    for position, (line, after) in enumerate(pairwise(group), start=1):
-        if _ends_paragraph(line, after, width) or not (is_prose or line.text.endswith("-")):
-            yield group[start:position]
-            start = position
-    yield group[start:]
-
-
-def _ends_paragraph(line: Line, after: Line, width: float) -> bool:
-    is_ended = bool(SENTENCE_END.search(line.text))
-    if item := ITEM.match(after.text):
-        return is_ended or not item[1] or line.right - line.left < 0.85 * width
-    if FIELD.match(line.text) and FIELD.match(after.text):
-        return True
-    if after.text[0].islower() and not is_ended:
-        return False
-    if is_ended and 0.8 * line.size < after.left - line.left < 4 * line.size:
-        return True
-    next_word = after.text.split()[0] if joint(line.text, after.text) else after.text[0]
-    room_needed = (len(next_word) + 1) * (after.right - after.left) / len(after.text)
-    return line.right - line.left + room_needed < 0.85 * width or width < 12 * line.size
-
-
-def _is_row(line: Line) -> bool:
-    is_item = len(line.pieces) == 2 and ITEM.match(line.text)
-    return len(line.pieces) > 1 and not is_item
-
-
-def _is_table(block: list[Line]) -> bool:
-    return _is_row(block[0]) and sum(map(_is_row, block)) >= max(2, len(block) / 3)
-
-
-def _table_rows(block: list[Line]) -> list[list[list[Run]]]:
-    """Each piece goes to the column that it overlaps most, so that empty cells keep their place."""
-    count = median_low(sorted(len(line.pieces) for line in block)[len(block) // 2 :])
-    full = [line.pieces for line in block if len(line.pieces) == count]
-    columns = [
-        (min(piece.left for piece in column), max(piece.right for piece in column))
-        for column in zip(*full, strict=True)
-    ]
-    rows: list[list[list[Run]]] = []
-    for line in block:
-        if _is_row(line) or not rows:
-            rows.append([[] for _ in columns])
-        for piece in line.pieces:
-            overlaps = [min(piece.right, right) - max(piece.left, left) for left, right in columns]
-            rows[-1][overlaps.index(max(overlaps))] += [Run(" "), *piece.runs]
-    return rows

@@ -3,7 +3,9 @@
 import ctypes
 import re
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import pypdfium2.raw as pdfium
@@ -15,7 +17,8 @@ _LINE = re.compile("[^\r\n\x02\ufffe]+[\x02\ufffe]?")
 _WORD = re.compile(r"\S+")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _SHAPED = re.compile("[\ufb1d-\ufdff\ufe70-\ufefc]+")
-_NOTE_MARK = re.compile(r"(?<=[^\W\d]|[.,;:)”\"%])\d{1,3}(?=[\s.,;:)]|$)")
+_NOTE_MARK = re.compile(r"(?<=[\w.,;:)”\"%])\d{1,3}(?=[\s.,;:)]|$)")
+_BOLD = re.compile(rb"(?i:bold|black|heavy|demi)|-Medi|\+?(?:CM|SF)BX")
 # A gap of this many times the height of the text parts two cells or columns.
 _GAP = 1.0
 
@@ -29,6 +32,7 @@ class Piece:
     runs: list[Run]
     left: float
     right: float
+    is_bold: bool = False
 
     @property
     def text(self) -> str:
@@ -46,6 +50,10 @@ class Line:
         return " ".join(piece.text for piece in self.pieces)
 
     @property
+    def is_bold(self) -> bool:
+        return all(piece.is_bold for piece in self.pieces)
+
+    @property
     def left(self) -> float:
         return min(piece.left for piece in self.pieces)
 
@@ -59,13 +67,34 @@ class PageReader:
         self._textpage = page.get_textpage()
         self._handle = self._textpage.raw
         self._rect = pdfium.FS_RECTF()
-        self._links = _links(document, page)
         self._text = self._characters()
+        self._turn = self._upright()
+        self._links = [(self._turned(box), uri) for box, uri in _links(document, page)]
 
     def lines(self) -> list[Line]:
         """In the order in which the file draws them."""
-        lines = (self._line(*match.span()) for match in _LINE.finditer(self._text))
-        return [line for line in lines if line]
+        lines: list[Line] = []
+        for line in filter(None, (self._line(*m.span()) for m in _LINE.finditer(self._text))):
+            if lines and _is_rest_of(lines[-1], line):
+                _extend(lines[-1], line)
+            else:
+                lines.append(line)
+        return lines
+
+    def _upright(self) -> complex:
+        """The turn that sets the text level. Wide tables and slides are often on their side."""
+        turns: Counter[complex] = Counter()
+        for word in islice(_WORD.finditer(self._text), 0, None, 40):
+            matrix = self._matrix(word.start())
+            if abs(matrix.b) > abs(matrix.a):
+                turns[-1j if matrix.b > 0 else 1j] += 1
+            else:
+                turns[1] += 1
+        return max(turns, key=lambda turn: turns[turn], default=1)
+
+    def _turned(self, box: Box) -> Box:
+        a, b = complex(*box[:2]) * self._turn, complex(*box[2:]) * self._turn
+        return min(a.real, b.real), min(a.imag, b.imag), max(a.real, b.real), max(a.imag, b.imag)
 
     def _characters(self) -> str:
         """The text, with one character for each of PDFium's indexes."""
@@ -92,18 +121,22 @@ class PageReader:
             right = self._edges(word_end - 1)[1]
             next_left = self._edges(following[0])[0] if following else 0.0
             if following is None or next_left - right > _GAP * size:
-                pieces.append(Piece(self._runs(first, word_end, size, baseline), left, right))
+                runs = self._runs(first, word_end, size, baseline)
+                is_bold = self._is_bold(first) and self._is_bold(word_end - 1)
+                pieces.append(Piece(runs, left, right, is_bold))
                 first, left = following[0] if following else 0, next_left
         return Line(pieces, baseline, size)
 
     def _runs(self, start: int, end: int, size: float, baseline: float) -> list[Run]:
         """The text between two indexes, divided at links and at raised footnote numbers."""
         links = [(box, uri) for box, uri in self._links if box[1] <= baseline + size / 3 <= box[3]]
-        raised = {
-            mark.start(): mark.end()
-            for mark in _NOTE_MARK.finditer(self._text, start, end)
-            if self._baseline(mark.start()) > baseline + size / 6
-        }
+        raised = {}
+        for mark in _NOTE_MARK.finditer(self._text, start, end):
+            first = mark.end()
+            while first > mark.start() and self._baseline(first - 1) > baseline + size / 6:
+                first -= 1
+            if first < mark.end():
+                raised[first] = mark.end()
         if not links and not raised:
             return [Run(_whole(self._text[start:end]))]
         runs: list[Run] = []
@@ -133,18 +166,46 @@ class PageReader:
     def _edges(self, index: int) -> tuple[float, float]:
         rect = self._rect
         pdfium.FPDFText_GetLooseCharBox(self._handle, index, rect)
-        return rect.left, rect.right
+        if self._turn == 1:
+            return rect.left, rect.right
+        return self._turned((rect.left, rect.bottom, rect.right, rect.top))[::2]
 
     def _baseline(self, index: int) -> float:
         x, y = ctypes.c_double(), ctypes.c_double()
         pdfium.FPDFText_GetCharOrigin(self._handle, index, x, y)
-        return y.value
+        return (complex(x.value, y.value) * self._turn).imag
 
-    def _size(self, index: int) -> float:
+    def _is_bold(self, index: int) -> bool:
+        name = ctypes.create_string_buffer(128)
+        pdfium.FPDFText_GetFontInfo(self._handle, index, name, len(name), None)
+        return bool(_BOLD.search(name.value))
+
+    def _matrix(self, index: int) -> Any:
         matrix = pdfium.FS_MATRIX()
         pdfium.FPDFText_GetMatrix(self._handle, index, matrix)
+        return matrix
+
+    def _size(self, index: int) -> float:
+        matrix = self._matrix(index)
         scale = abs(complex(matrix.c, matrix.d))
         return float(round(pdfium.FPDFText_GetFontSize(self._handle, index) * scale, 1)) or 10.0
+
+
+def _is_rest_of(line: Line, rest: Line) -> bool:
+    """PDFium ends a line where the text comes back down from a raised or lowered sign."""
+    is_level = abs(line.baseline - rest.baseline) < 0.5 * max(line.size, rest.size)
+    return is_level and rest.left > line.right - 0.3 * line.size
+
+
+def _extend(line: Line, rest: Line) -> None:
+    last, gap = line.pieces[-1], rest.left - line.right
+    if len(rest.text) > len(line.text):
+        line.baseline, line.size = rest.baseline, rest.size
+    if gap <= _GAP * line.size:
+        first = rest.pieces.pop(0)
+        last.runs += [Run(" "), *first.runs] if gap > 0.15 * line.size else first.runs
+        last.right = first.right
+    line.pieces += rest.pieces
 
 
 def _links(document: Any, page: Any) -> list[tuple[Box, str]]:
@@ -156,8 +217,8 @@ def _links(document: Any, page: Any) -> list[tuple[Box, str]]:
         if length > 1 and pdfium.FPDFLink_GetAnnotRect(link, rect):
             buffer = ctypes.create_string_buffer(length)
             pdfium.FPDFAction_GetURIPath(document.raw, action, buffer, length)
-            low, high = sorted((rect.bottom, rect.top))
-            links.append(((rect.left, low, rect.right, high), buffer.value.decode(errors="ignore")))
+            box = (rect.left, rect.bottom, rect.right, rect.top)
+            links.append((box, buffer.value.decode(errors="ignore")))
     return links
 
 

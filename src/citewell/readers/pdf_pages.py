@@ -5,13 +5,12 @@ from collections import Counter
 from itertools import groupby
 from statistics import median
 
-from citewell.readers.inline import Run, join_lines
+from citewell.readers.inline import Run, join_lines, raised
 from citewell.readers.pdf_lines import Line
 
 _PAGE_NUMBER = re.compile(r"\W*(?:page |p\. ?)?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?\W*", re.I)
 _NUMBER = re.compile(r"\d+")
 _NOTE_START = re.compile(r"(\d{1,3})[.)]? ?(?=\D)")
-_SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
@@ -126,4 +125,4 @@ def take_footnotes(page: list[Line]) -> list[str]:
 def _reference(run: Run, notes: dict[str, str]) -> Run:
     if run.text in notes:
         return Run(f"[{run.text}]", notes[run.text], is_footnote=True)
-    return Run(run.text.translate(_SUPERSCRIPT))
+    return raised([Run(run.text)])[0]

@@ -10,6 +10,8 @@ from citewell.readers.wrapping import FIELD, ITEM, SENTENCE_END
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
 _RULE = re.compile(r"\s*([-=~*_#])\1{2,}\s*")
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
+# Two spaces after a full stop are a typist's habit, not a column.
+_COLUMN_GAPS = [re.compile(gap) for gap in (r"\t", r" \| ", r"(?<![.!?:\s])\s{2,}|(?<=\S)\s{3,}")]
 _TOP_LEVEL = re.compile(r"\n\s*\n(?=\S)")
 
 
@@ -36,11 +38,10 @@ def write_plain(layout: Layout, text: str) -> None:
     for block in _BLANK_LINES.split(text):
         lines = [line.rstrip() for line in block.split("\n") if line.strip()]
         lines = [line for line in _write_heading(layout, lines) if not _RULE.fullmatch(line)]
-        tabs = {line.strip().count("\t") for line in lines}
-        if len(lines) > 1 and len(tabs) == 1 and tabs != {0}:
-            layout.table(line.strip().split("\t") for line in lines)
+        if rows := _columns(lines):
+            layout.table(rows)
         elif fields := header_fields(lines):
-            layout.lines("")
+            layout.end_group()
             for key, value in fields:
                 layout.field(key, value)
         else:
@@ -59,6 +60,18 @@ def header_fields(lines: list[str]) -> list[tuple[str, str]]:
             return []
     pairs = [(key, join_lines(parts)) for key, parts in fields]
     return pairs if sum(bool(value) for _, value in pairs) > 1 else []
+
+
+def _columns(lines: list[str]) -> list[list[str]]:
+    """The cells of a block that tabs, bars or spaces set out as a table; none if it is not one."""
+    if len(lines) < 2 or any(ITEM.match(line.strip()) for line in lines[:2]):
+        return []
+    for separator in _COLUMN_GAPS:
+        rows = [separator.split(line.strip(" |")) for line in lines if line.strip("-=+|: ")]
+        is_even = len(rows) > 1 and {len(row) for row in rows} == {len(rows[0])} != {1}
+        if is_even and not all(row[0].endswith(":") or not row[0] for row in rows):
+            return rows
+    return []
 
 
 def _write_heading(layout: Layout, lines: list[str]) -> list[str]:

@@ -23,6 +23,9 @@ from citewell.readers.worker import Request, cannot_open
 _START = "import sys; sys.path += sys.argv[1:]; from citewell.readers.worker import main; main()"
 # A worker that has read this much text is replaced, to give its memory back.
 _LARGE_TEXT = 2_000_000
+# Each worker takes 20 to 100 MB, and one parent cannot keep more of them busy.
+_MOST_WORKERS = 8
+_STOPPED = "reading was stopped"
 
 
 class _Worker:
@@ -74,7 +77,7 @@ class ReaderPool:
 
     def __init__(self, limits: ReadLimits = ReadLimits()) -> None:  # noqa: B008 (frozen)
         self._limits = limits
-        self._size = _cores()
+        self._size = min(_cores(), _MOST_WORKERS)
         self._lock = threading.Lock()
         self._jobs: queue.SimpleQueue[_Job | None] | None = None
         self._idle: list[_Worker] = []
@@ -152,12 +155,14 @@ class ReaderPool:
     def _run(self, job: _Job, jobs: object) -> Document:
         with self._lock:
             if jobs is not self._jobs:
-                raise UnreadableError("reading was stopped")
+                raise UnreadableError(_STOPPED)
             worker = job.worker = self._take_worker()
             self._running.add(job)
         reply = worker.ask(job.request)
         with self._lock:
             self._running.remove(job)
+            if jobs is not self._jobs and isinstance(reply, UnreadableError):
+                reply = UnreadableError(_STOPPED)
             if job.worker and jobs is self._jobs:
                 self._idle.append(worker)
             else:

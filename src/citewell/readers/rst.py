@@ -17,7 +17,9 @@ _DIRECTIVE = re.compile(r"\.\. +([\w:-]+?) ?::(?: +|$)")
 _NOTE = re.compile(r"\.\. +\[#?([\w.*-]*)\](?: +|$)")
 _NOTES = re.compile(r"^\.\. +\[#?([\w.-]+)\]((?:.*)(?:\n +\S.*)*)", re.MULTILINE)
 _TARGETS = re.compile(r"^ *\.\. +_`?([^:`\n]+)`?:(?:\s+(\w+://\S+))?", re.MULTILINE)
+_SUBSTITUTIONS = re.compile(r"^ *\.\. +\|([^|\n]+)\| +replace:: +([^|\n]+)", re.MULTILINE)
 _CODE = frozenset("code code-block sourcecode doctest parsed-literal math productionlist".split())
+_REFERENCE = re.compile(r"(?::[\w+.:-]+:`[^`<]+`(?:,? and |, )?)+")
 _UNSEEN = frozenset(
     "contents highlight image include index literalinclude meta raw toctree sectnum role "
     "currentmodule default-role".split()
@@ -32,7 +34,7 @@ def read_rst(text: str) -> Document:
     head = lines[: _paragraph_end(lines, 0)]
     if fields := header_fields(head):
         for key, value in fields:
-            writer.layout.field(key, writer.inline(value))
+            writer.layout.field(key, writer.inline(value.rstrip(",")))
         lines = lines[len(head) :]
     writer.write(lines)
     return writer.layout.document("rst")
@@ -45,6 +47,7 @@ class _Writer:
         self.layout = Layout()
         self._targets = {name.lower(): address for name, address in _TARGETS.findall(text)}
         self._targets |= {f"[{label}]": note.strip() for label, note in _NOTES.findall(text)}
+        self._targets |= {f"|{name}|": shown for name, shown in _SUBSTITUTIONS.findall(text)}
         self._heading_styles: list[tuple[str, bool]] = []
         self._item: tuple[int | None, int] | None = None
         self._depth = 0
@@ -101,8 +104,8 @@ class _Writer:
                     return end
         return None
 
-    def _rows(self, rows: list[list[str]], has_header: bool | None = None) -> None:
-        self.layout.table(([self.inline(cell) for cell in row] for row in rows), has_header)
+    def _rows(self, rows: list[list[str]], heads: int | None = None) -> None:
+        self.layout.table(([self.inline(cell) for cell in row] for row in rows), heads)
 
     def _list_item(self, lines: list[str], at: int, item: re.Match[str]) -> int:
         end = _indented(lines, at + 1)[1]
@@ -152,13 +155,17 @@ class _Writer:
         if name in _CODE:
             self.layout.code("\n".join([argument, *body] if name == "math" else body))
             return
+        if name not in _TITLED and not any(body) and _REFERENCE.fullmatch(argument):
+            return  # it only points into other documentation, by a label that readers never see
         if name in _TITLED:
             self.layout.paragraph(self.inline(argument))
         elif name not in _CONTAINERS:
             body = [f"{name.rpartition(':')[2].capitalize()}: {argument}", *body]
         if name == "list-table":
             rows = rst_tables.list_rows(textwrap.dedent("\n".join(body)).split("\n"))
-            self._rows(rows, True if "header-rows" in options else None)
+            count = options.get("header-rows", "")
+            is_bold = rows[:1] and all(cell.strip().startswith("**") for cell in rows[0])
+            self._rows(rows, int(count) if count.isdecimal() else int(bool(is_bold)))
         elif name == "csv-table":
             self._rows(rst_tables.csv_rows([options.get("header", ""), *body]))
         else:

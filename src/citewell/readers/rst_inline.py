@@ -12,6 +12,7 @@ _MARKUP = re.compile(
     | (?<![\w`])(?::(?P<role>[\w:+.-]{1,60}):)?`(?P<phrase>[^`]+)`(?P<link>__?)?
     | (?<![\w*])\*\*(?P<strong>[^\s*](?:.{0,500}?\S)??)\*\*(?!\w)
     | (?<![\w*])\*(?P<emphasis>[^\s*](?:[^*]{0,500}[^\s*])?)\*(?![\w*])
+    | (?P<substitution>\|\w[\w .-]{0,60}\|)(?:__?)?
     | [ ]?\[(?P<note>[#*]?[\w.-]*)\]_(?!\w)
     | (?<![^\s(])(?P<name>[^\W_][\w.-]{0,80}?)__?(?![^\s.,;:)!?])
     """,
@@ -21,7 +22,7 @@ _TITLED = re.compile(r"(.*?)(?:^|\s)<([^<>]+)>")
 
 
 def inline_runs(text: str, targets: Mapping[str, str]) -> list[Run]:
-    """`targets` holds the addresses of named links, and footnotes under "[label]"."""
+    """`targets` holds the addresses of named links, "[footnotes]" and "|substitutions|"."""
     runs: list[Run] = []
     position = 0
     for match in _MARKUP.finditer(text):
@@ -36,6 +37,8 @@ def _shown(match: re.Match[str], targets: Mapping[str, str]) -> list[Run]:
     if match["note"] is not None:
         label = f"[{match['note'].lstrip('#') or '*'}]"
         return [Run(label, targets.get(label), is_footnote=True)]
+    if name := match["substitution"]:
+        return inline_runs(targets[name], targets) if name in targets else [Run(match[0])]
     if name := match["name"]:
         is_link = name.lower() in targets
         return [Run(name, targets[name.lower()]) if is_link else Run(match[0])]

@@ -2,6 +2,7 @@
 
 import re
 
+from citewell.readers.delimited import looks_delimited
 from citewell.readers.text import unicode_encoding
 
 _SIGNATURES = {
@@ -10,7 +11,8 @@ _SIGNATURES = {
     "audio or video": rb"ID3[\x02-\x04]|OggS\0|fLaC[\0\x80]|RIFF....(?:WAVE|AVI )|\0...ftyp"
     rb"|\x1aE\xdf\xa3",
     "a program": rb"\x7fELF|MZ\x90\0|\xca\xfe\xba\xbe|\xcf\xfa\xed\xfe|\0asm",
-    "an archive": rb"7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd|.{257}ustar[\0 ][0 ]",
+    "an archive": rb"\x1f\x8b\x08|7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd"
+    rb"|.{257}ustar[\0 ][0 ]",
 }
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _PROLOGUE = r"\s*+(?:<\?xml[^>]*>\s*+)?(?:<!--.*?-->\s*+)*+"
@@ -31,7 +33,7 @@ _SUFFIXES = {
     "rst": "rst rest",
     "html": "html htm xhtml",
     "table": "csv tsv tab psv",
-    "mail": "eml mht mhtml",
+    "mail": "eml mbox mht mhtml",
     "log": "log",
     "code": "py pyi js mjs jsx ts tsx java kt scala c h cc cpp hpp cs go rs rb php pl lua r jl m "
     "swift dart ex exs erl hs clj sh bash zsh ps1 bat sql css scss vue svelte tf proto graphql "
@@ -67,6 +69,8 @@ def text_format(text: str, suffix: str, media_type: str) -> str:
         return certain
     if hint and (hint != "html" or "<" in head):
         return hint
+    if looks_delimited(head):
+        return "table"
     if _RST.search(head) and "```" not in head:
         return "rst"
     return "markdown" if _MARKDOWN.search(head) else "text"

@@ -12,19 +12,33 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
-_WESTERN_ALPHABETS = (
-    "àâæçéèêëîïôœùûüÿ äöüßé áéíñóúü áàâãçéêíóôõúü àèéìíòóù æøåéäö áðéíóúýþæö àçèéíïòóúü".split()
+# Without the code pages of mainframes and the like, which win on short texts by chance.
+_COMMON = (
+    "cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 cp932 cp949 gb18030 big5 "
+    "euc-jp iso-2022-jp koi8-r iso-8859-2 iso-8859-5 mac-roman mac-cyrillic cp850 cp866 utf-16-le "
+    "utf-16-be"
+).split()
+_DOUBLE_BYTE = ("cp932", "gb18030", "big5", "euc-jp", "cp949")
+_NOT_WESTERN = re.compile(
+    # What other code pages look like when read as Windows-1252:
+    r"""
+    \ufffd | [ðþý].*[ðþý] | [a-z][À-ÖØ-ÞŽ]        # gaps, rare letters, capitals inside words
+    | [À-ÿ]{4} | [¡-¿]{3} | [^\x00-\x7f]{6}       # long runs of accents or signs
+    | [^\W\d][¡-¬¯-³¶¸¹¼-¿ƒ†‡ˆ‰‹›˜]+[^\W\d]       # signs inside words
+    | [‘’“”][\w‘’“”–—]?[‘’“”–—][^\x00-\x7f] | [‘’“”]\w[‘’“”][†‡ˆ‰‹›˜ƒ]
+    """,
+    re.VERBOSE,
 )
-# Another code page read as Windows-1252 gives long runs of accents, or symbols inside words.
-_NOT_WESTERN = re.compile(r"[À-ÿ]{4}|[^\W\d][¡-¬¯-³¶¸¹¼-¿ƒ†‡ˆ‰‹›˜]+[^\W\d]|[^\x00-\x7f]{6}")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _SAMPLE = 65536
+_SURE = 0.2
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
     """The text of `data`. `encoding` is what a header declared, which is often wrong."""
     if certain := unicode_encoding(data):
         return data.decode(certain, "replace")
-    if not (encoding and data.isascii() and b"\x1b" in data):  # ISO-2022 looks like ASCII
+    if not (data.isascii() and b"\x1b$" in data):  # ISO-2022 looks like ASCII
         with suppress(UnicodeDecodeError):
             return data.decode()
     if encoding:
@@ -33,6 +47,11 @@ def decode(data: bytes, encoding: str | None = None) -> str:
             if not name.startswith("utf"):
                 return data.decode("cp1252" if name in ("ascii", "iso8859-1") else name)
     return data.decode(_guess(data), "replace")
+
+
+def without_colours(text: str) -> str:
+    """A log as a terminal showed it."""
+    return _COLOUR_CODE.sub("", text)
 
 
 def unicode_encoding(data: bytes) -> str | None:
@@ -50,26 +69,22 @@ def _guess(data: bytes) -> str:
     damaged = data.decode("utf-8", "replace")
     if len(damaged) - len(damaged.encode("ascii", "ignore")) > 4 * damaged.count("\ufffd"):
         return "utf-8"
-    sample = b"\n".join(line for line in data.splitlines() if not line.isascii())[:_SAMPLE]
-    # Statistics need more text than a short note has, so the commonest case is tested outright.
-    if _is_western(sample.decode("cp1252", "replace")):
-        return "cp1252"
-    from charset_normalizer import from_bytes
+    import chardet
 
-    best = from_bytes(data).best()
-    return best.encoding if best else "cp1252"
-
-
-def _is_western(text: str) -> bool:
-    if "\ufffd" in text or _NOT_WESTERN.search(text):
-        return False
-    accented = [c for c in text.lower() if c.isalpha() and not c.isascii() and c not in "ªºµ"]
-    if len(accented) > max(3, len(re.findall("[a-zA-Z]", text))):
-        return False
-    # Rare accents are names from several languages; frequent ones must fit a single alphabet.
-    if set(accented) <= set("àáâãäåæçèéêëíîïñóôöøúüß") and len(accented) <= 12:
-        return True
-    return any(
-        sum(letter in alphabet for letter in accented) >= 0.9 * len(accented)
-        for alphabet in _WESTERN_ALPHABETS
+    # Only the lines that differ between encodings, however late in the file they come.
+    lines = b"\n".join(line for line in data.splitlines() if not line.isascii())
+    sample = (data if b"\0" in data or not lines else lines)[:_SAMPLE]
+    guesses = chardet.detect_all(
+        sample, ignore_threshold=True, include_encodings=_COMMON, prefer_superset=True
     )
+    names = [guess["encoding"].lower() for guess in guesses if guess["encoding"]]
+    if names and guesses[0]["confidence"] >= _SURE:
+        return names[0]
+    # Statistics need more text than a short note has, so the commonest cases win a close call.
+    if not _NOT_WESTERN.search(sample.decode("cp1252", "replace")):
+        return "cp1252"
+    if not names:
+        return "utf-16-le" if b"\0" in sample else "cp1252"
+    if names[0] == "windows-1252":
+        return next((name for name in names if name in _DOUBLE_BYTE), names[0])
+    return names[0]

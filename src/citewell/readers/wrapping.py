@@ -17,6 +17,7 @@ _PUNCTUATED = re.compile(r"[.!?](?:\s|$)|[。！？，、]")
 _UNFINISHED = re.compile(
     r"(?:[,，、(]|\b(?:the|an?|of|to|and|or|by|for|with|from|that|as|at|in|is|are|was|were))$"
 )
+_WRAP_WIDTHS = range(50, 140)
 
 
 def wrapped(lines: Sequence[str]) -> list[bool]:
@@ -35,11 +36,21 @@ def _is_prose(lines: Sequence[str], width: int) -> bool:
     if any(_UNFINISHED.search(line) for line in lines[:-1]):
         return True
     open_ends = [after for line, after in pairwise(lines) if not SENTENCE_END.search(line)]
-    if not open_ends or not any(_PUNCTUATED.search(line) for line in lines):
+    if not open_ends:
         return False
-    if sum(not after[:1].isupper() for after in open_ends) >= len(open_ends) / 3:
+    runs_on = sum(not after[:1].isupper() for after in open_ends)
+    if not any(_PUNCTUATED.search(line) for line in lines):
+        return (
+            width in _WRAP_WIDTHS
+            and lines[0][:1].isupper()
+            and all(a[:1].islower() for a in open_ends)
+        )
+    if runs_on >= len(open_ends) / 3:
         return True
-    return width >= 50 and len(open_ends) <= 3 and bool(SENTENCE_END.search(lines[-1]))
+    # Names put capitals at the start of wrapped lines too. Then the lines are all full.
+    are_full = all(len(line) + len(after.split()[0]) >= width for line, after in pairwise(lines))
+    is_ended = bool(SENTENCE_END.search(lines[-1]))
+    return width in _WRAP_WIDTHS and is_ended and (len(open_ends) <= 3 or are_full)
 
 
 def _continues(line: str, after: str, width: int, is_prose: bool) -> bool:

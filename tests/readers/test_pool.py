@@ -1,0 +1,142 @@
+import asyncio
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import psutil
+import pytest
+
+from citewell.errors import UnreadableError
+from citewell.readers import pool as pool_module
+from citewell.readers.formats import NotADocumentError
+from citewell.readers.limits import ReadLimits
+from citewell.readers.pool import ReaderPool
+
+# A real worker whose parser fails as the file's name says.
+FAULTY = """
+import os, re, sys, time
+sys.path += sys.argv[1:]
+from citewell.readers import worker
+real = worker.read_bytes
+def faulty(data, name, **options):
+    if name in ("hang", "sleep"):
+        open(data, "w").write(str(os.getpid()))
+        time.sleep(600) if name == "sleep" else re.match("(a+)+b", "a" * 99)
+    if name == "crash":
+        os._exit(139)
+    if name == "noisy":
+        print("warning", flush=True)
+    return real(data, name, **options)
+worker.read_bytes = faulty
+worker.main()
+"""
+
+
+@pytest.fixture
+def pool(monkeypatch):
+    monkeypatch.setattr(pool_module, "_START", FAULTY)
+    with closing(ReaderPool()) as pool:
+        yield pool
+
+
+@pytest.fixture
+def sign(tmp_path):
+    """The file in which a stuck worker leaves its process id."""
+    return tmp_path / "pid"
+
+
+async def stuck_worker(sign):
+    while not (sign.exists() and sign.read_text()):
+        await asyncio.sleep(0.02)
+    return psutil.Process(int(sign.read_text()))
+
+
+async def ended(process):
+    try:
+        while process.status() != psutil.STATUS_ZOMBIE:
+            await asyncio.sleep(0.02)
+    except psutil.NoSuchProcess:
+        pass
+    return True
+
+
+async def title(pool, words="Plan"):
+    return (await pool.read_bytes(f"# {words}".encode(), "a.md")).title
+
+
+async def test_a_refusal_keeps_its_kind(pool):
+    with pytest.raises(NotADocumentError, match="image"):
+        await pool.read_bytes(b"GIF89a")
+    assert await title(pool) == "Plan"
+
+
+async def test_a_crash_costs_one_file(pool):
+    reads = [title(pool, "A"), pool.read_bytes(b"x", "crash"), title(pool, "B"), title(pool, "C")]
+    first, crashed, *rest = await asyncio.gather(*reads, return_exceptions=True)
+    assert [first, *rest] == ["A", "B", "C"]
+    assert isinstance(crashed, UnreadableError) and "crashed" in str(crashed)
+
+
+async def test_a_parser_that_prints_garbles_nothing(pool):
+    assert (await pool.read_bytes(b"Plan", "noisy")).snapshot.text == "Plan"
+
+
+async def test_a_parser_stuck_in_c_is_ended(pool, sign):
+    hasty = ReaderPool(ReadLimits(seconds=0.3))
+    with closing(hasty), pytest.raises(UnreadableError, match=r"more than 0\.3 s"):
+        await hasty.read_bytes(bytes(sign), "hang")
+
+
+async def test_cancelling_a_read_ends_its_worker(pool, sign):
+    read = asyncio.create_task(pool.read_bytes(bytes(sign), "hang"))
+    worker = await stuck_worker(sign)
+    read.cancel()
+    assert await asyncio.wait_for(ended(worker), 60)
+    assert await title(pool) == "Plan"
+
+
+async def test_closing_fails_the_reads_under_way(pool, sign):
+    read = asyncio.create_task(pool.read_bytes(bytes(sign), "hang"))
+    await stuck_worker(sign)
+    pool.close()
+    with pytest.raises(UnreadableError, match="stopped"):
+        await read
+    assert await title(pool) == "Plan"
+
+
+async def test_workers_end_with_a_killed_parent(sign):
+    program = (
+        "import asyncio, sys; from citewell.readers import pool; pool._START = sys.argv[1]; "
+        "asyncio.run(pool.ReaderPool().read_bytes(sys.argv[2].encode(), 'sleep'))"
+    )
+    with subprocess.Popen([sys.executable, "-c", program, FAULTY, sign]) as parent:
+        try:
+            worker = await asyncio.wait_for(stuck_worker(sign), 60)
+        finally:
+            parent.kill()
+    assert await asyncio.wait_for(ended(worker), 60)
+
+
+def test_one_pool_serves_several_event_loops(pool):
+    names = [f"Plan {number}" for number in range(12)]
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(lambda name: asyncio.run(title(pool, name)), names)) == names
+
+
+async def test_files(pool, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "email.py").write_text("raise SystemExit  # must not shadow the real module")
+    assert (await pool.read_file(tmp_path / "email.py")).snapshot.reader == "code"
+    with pytest.raises(UnreadableError, match="no such file"):
+        await pool.read_file(tmp_path / "missing.txt")
+    with pytest.raises(UnreadableError, match="limit"):
+        await ReaderPool(ReadLimits(file_mb=0.00001)).read_file(tmp_path / "email.py")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="has no named pipes in folders")
+async def test_a_pipe_is_not_waited_for(pool, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(UnreadableError, match="not a regular file"):
+        await pool.read_file(tmp_path / "pipe")
