@@ -3,6 +3,8 @@
 import re
 from urllib.parse import urlsplit
 
+from citewell.errors import UnreadableError
+
 _TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|msclkid|mc_[ce]id)=")
 
 
@@ -12,6 +14,21 @@ def host_of(url: str) -> str:
         return (urlsplit(url).hostname or "").rstrip(".").removeprefix("www.")
     except ValueError:
         return ""
+
+
+def is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
+def origin_of(url: str) -> str:
+    if not is_web_address(url):
+        raise UnreadableError("it is not a valid http or https address")
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
 
 
 def without_extras(url: str) -> str:
@@ -29,7 +46,7 @@ def page_key(url: str) -> str:
 
 def is_on_site(url: str, site: str) -> bool:
     """A site is a domain with its subdomains, and may have a path: `python.org/dev`."""
-    name, _, path = site.split("://", 1)[-1].lstrip("*.").partition("/")
+    name, _, path = site.partition("/")
     domain = host_of(f"//{name}")
     if not f".{host_of(url)}".endswith(f".{domain}"):
         return False

@@ -1,6 +1,7 @@
 """Tells copies of one text from independent sources, and which of them to keep."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -14,7 +15,8 @@ _PRIMARY = """europa.eu un.org worldbank.org imf.org oecd.org w3.org ietf.org rf
 _REPUBLISHERS = """msn.com yahoo.com aol.com newsbreak.com flipboard.com medium.com scribd.com
     pinterest.com quora.com wikiwand.com slideshare.net coursehero.com blogspot.com""".split()
 _SHINGLE_WORDS = 5
-_FEWEST_SHARED = 25
+_COMPARED_CHARACTERS = 20_000
+_FEWEST_SHARED = 15
 _SHARE_OF_A_COPY = 0.7
 
 
@@ -42,14 +44,35 @@ def _originality(reading: Reading) -> tuple[bool, float, str]:
 
 
 def _is_copy(reading: Reading, other: Reading) -> bool:
-    """A long page that merely quotes a short one is no copy of it."""
+    """A long page that merely quotes a short one is no copy, nor is one with other figures."""
     if reading.snapshot.sha256 == other.snapshot.sha256:
         return True
-    ours, theirs = _shingles(reading.snapshot.text), _shingles(other.snapshot.text)
-    return len(ours & theirs) >= max(_FEWEST_SHARED, _SHARE_OF_A_COPY * len(ours))
+    text, original = reading.snapshot.text, other.snapshot.text
+    if _SHARE_OF_A_COPY * len(text) > len(original) + _COMPARED_CHARACTERS:
+        return False
+    text, original = text[:_COMPARED_CHARACTERS], original[:_COMPARED_CHARACTERS]
+    ours, theirs = _shingles(text), _shingles(original)
+    alike = len(ours & theirs) >= max(_FEWEST_SHARED, _SHARE_OF_A_COPY * len(ours))
+    return alike and not _figures_differ(text, original)
 
 
-@lru_cache(maxsize=128)
+def _figures_differ(text: str, other: str) -> bool:
+    """Two versions of a text may disagree, and the report must be able to say so."""
+    ours, theirs = _figures_by_context(text), _figures_by_context(other)
+    return any(ours[context].isdisjoint(theirs[context]) for context in ours.keys() & theirs.keys())
+
+
+def _figures_by_context(text: str) -> dict[str, set[str]]:
+    found = words(text)
+    figures = defaultdict(set)
+    for place, word in enumerate(found):
+        if word[0].isdigit() and place >= 3:
+            context = " ".join(found[place - 3 : place] + found[place + 1 : place + 3])
+            figures[context].add(word.replace(",", ""))
+    return figures
+
+
+@lru_cache(maxsize=256)
 def _shingles(text: str) -> frozenset[int]:
-    found = words(text[:50_000])
+    found = words(text)
     return frozenset(map(hash, zip(*(found[n:] for n in range(_SHINGLE_WORDS)), strict=False)))

@@ -11,6 +11,10 @@ _CARRY_IPV4 = [ip_network(net) for net in ("::/96", "::ffff:0:0/96", "64:ff9b::/
 _REFUSAL = "it leads to a private address (CITEWELL_ALLOW_PRIVATE=1 allows that)"
 
 
+class PrivateAddressError(UnreadableError):
+    """Never cached, since a name resolves otherwise on another network."""
+
+
 def is_public(address: str) -> bool:
     ip = ip_address(address)
     if isinstance(ip, IPv6Address):
@@ -27,7 +31,7 @@ async def check_name(host: str) -> None:
     """Refuses a private host before any connection is made."""
     found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
     if not all(is_public(str(entry[4][0])) for entry in found):
-        raise UnreadableError(_REFUSAL)
+        raise PrivateAddressError(_REFUSAL)
 
 
 async def check_connection(event: str, info: dict[str, Any]) -> None:
@@ -36,4 +40,4 @@ async def check_connection(event: str, info: dict[str, Any]) -> None:
         stream = info["return_value"]
         if not is_public(stream.get_extra_info("server_addr")[0]):
             await stream.aclose()
-            raise UnreadableError(_REFUSAL)
+            raise PrivateAddressError(_REFUSAL)

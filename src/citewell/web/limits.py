@@ -8,7 +8,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
-_POLL_SECONDS = 0.01
+_POLL_SECONDS = 0.02
 _FORGET_SECONDS = 300
 
 
@@ -40,6 +40,7 @@ class LocalLimits:
 
     def __init__(self) -> None:
         self._hosts: dict[str, _Host] = {}
+        self._next_sweep = 0.0
         self._lock = threading.Lock()
 
     @asynccontextmanager
@@ -62,14 +63,19 @@ class LocalLimits:
         """Takes a place and returns 0, or returns how long to wait before asking again."""
         with self._lock:
             now = time.monotonic()
-            self._hosts = {
-                name: state
-                for name, state in self._hosts.items()
-                if state.busy or now < state.next_start + _FORGET_SECONDS
-            }
+            if now >= self._next_sweep:
+                self._forget_idle_hosts(now)
             state = self._hosts.setdefault(host, _Host())
             if state.busy >= min(pace.at_once, state.ceiling) or now < state.next_start:
                 return max(_POLL_SECONDS, state.next_start - now)
             state.busy += 1
             state.next_start = now + pace.gap
             return 0
+
+    def _forget_idle_hosts(self, now: float) -> None:
+        self._next_sweep = now + _FORGET_SECONDS
+        self._hosts = {
+            name: state
+            for name, state in self._hosts.items()
+            if state.busy or now < state.next_start + _FORGET_SECONDS
+        }

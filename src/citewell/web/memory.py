@@ -9,8 +9,11 @@ from citewell.evidence.codec import from_json, to_json
 from citewell.evidence.sources import Reading, Snapshot, Source
 from citewell.store.cache import Cache
 from citewell.store.snapshots import Snapshots
+from citewell.web.guard import PrivateAddressError
 
 T = TypeVar("T")
+
+_REFUSAL_SECONDS = 3600
 
 
 class Memory:
@@ -41,8 +44,11 @@ class Memory:
     async def put(self, key: str, value: str, snapshot: Snapshot | None = None) -> None:
         await asyncio.to_thread(self._cache.put, key, value, self._seconds, snapshot)
 
-    async def page(self, key: str, read: Callable[[], Awaitable[Reading]]) -> Reading:
-        """The cached page, or the cached reason why it cannot be read; else it is read now."""
+    async def page(self, key: str, read: Callable[[], Awaitable[Reading]], typed: bool) -> Reading:
+        """The cached page, or the cached reason why it cannot be read; else it is read now.
+
+        An address that the user typed is always tried again: they may have mended it.
+        """
         if stored := await self.get(key):
             source, refusal = from_json(tuple[Source | None, str], stored)
             if source is None:
@@ -52,7 +58,9 @@ class Memory:
         try:
             reading = await read()
         except UnreadableError as error:
-            await self.put(key, to_json([None, str(error)]))
+            if not typed and not isinstance(error, PrivateAddressError):
+                seconds = min(self._seconds, _REFUSAL_SECONDS)
+                await asyncio.to_thread(self._cache.put, key, to_json([None, str(error)]), seconds)
             raise
         await self.put(key, to_json([reading.source, ""]), reading.snapshot)
         return reading

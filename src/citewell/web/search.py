@@ -1,18 +1,31 @@
 """What a search takes and gives, and the protocol that every provider follows."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Protocol
 
-from citewell.errors import InputError
-from citewell.web.addresses import is_on_site
+from citewell.errors import InputError, ServiceError
+from citewell.web.addresses import host_of, is_on_site
 from citewell.web.http import Http
+
+# The main language of a country, for a region that names none.
+_LANGUAGES = {code.upper(): code for code in "de es fi fr hu id it nl no pl pt ro ru th tr".split()}
+_LANGUAGES |= dict(
+    pair.split(":")
+    for pair in """AR:es AT:de AU:en BR:pt CA:en CH:de CL:es CN:zh CO:es CZ:cs DK:da GB:en GR:el
+    IE:en IL:he IN:en JP:ja KR:ko MX:es NZ:en SE:sv TW:zh UA:uk US:en VN:vi""".split()
+)
+
+
+class QuotaError(ServiceError):
+    """A service's credit or allowance is spent, for longer than a run can wait."""
 
 
 @dataclass(frozen=True)
 class SearchOptions:
-    """`region` is a country code, alone or with a language: `de`, `ch-fr`."""
+    """`region` is a country code, alone or with a language: `de`, `ch-fr`, `fr-CH`."""
 
     results: int = 5
     since: date | None = None
@@ -23,14 +36,29 @@ class SearchOptions:
     def __post_init__(self) -> None:
         if self.results < 1:
             raise InputError("--results must be at least 1.")
+        if self.region and not re.fullmatch(r"[A-Za-z]{2}([-_][A-Za-z]{2})?", self.region):
+            raise InputError(f"--region takes a code such as de or ch-fr, not {self.region!r}.")
+        if self.since and self.since > date.today():
+            raise InputError(f"--since {self.since} is in the future.")
+        for site in (*self.sites, *self.exclude_sites):
+            if not host_of(f"//{_bare(site)}") or len(site.split()) > 1 or "," in site:
+                raise InputError(f"A site is one domain, such as example.org, not {site!r}.")
+        # Engines take no scheme, and users paste one.
+        object.__setattr__(self, "sites", tuple(map(_bare, self.sites)))
+        object.__setattr__(self, "exclude_sites", tuple(map(_bare, self.exclude_sites)))
 
     @property
     def country(self) -> str | None:
-        return self.region.partition("-")[0].upper() if self.region else None
+        return self._codes[0].upper().replace("UK", "GB") or None
 
     @property
     def language(self) -> str | None:
-        return (self.region or "").partition("-")[2].lower() or None
+        return self._codes[1].lower() or _LANGUAGES.get(self.country or "")
+
+    @property
+    def _codes(self) -> tuple[str, str]:
+        first, second = (self.region or "")[:2], (self.region or "")[3:]
+        return (second, first) if first.islower() and second.isupper() else (first, second)
 
     @property
     def period(self) -> str | None:
@@ -68,11 +96,15 @@ class SearchResult:
 
 @dataclass(frozen=True)
 class SearchOutcome:
-    """`provider` names those that answered. The cost is None where a price is unknown."""
+    """`provider` names those that answered. The cost is None where a price is unknown.
+
+    `passed_over` says why each provider that was asked before them failed.
+    """
 
     results: tuple[SearchResult, ...]
     provider: str
     cost_usd: float | None = 0.0
+    passed_over: tuple[str, ...] = ()
 
 
 class Provider(Protocol):
@@ -107,6 +139,10 @@ def with_sites(query: str, options: SearchOptions, characters: int, words: int =
     if not tail or len(tail) > characters // 2 or len(tail.split()) > words // 2:
         return shorten(query, characters, words)
     return f"{shorten(query, characters - len(tail) - 1, words - len(tail.split()))} {tail}"
+
+
+def _bare(site: str) -> str:
+    return site.strip().split("://", 1)[-1].lstrip("*.").rstrip("/")
 
 
 def _any_of(terms: Sequence[str]) -> str:

@@ -1,6 +1,5 @@
 """A YouTube video's captions, with timestamps as locators."""
 
-import asyncio
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from citewell.errors import ServiceError, UnreadableError
 from citewell.evidence.sources import Document, Mark, Snapshot
 from citewell.evidence.text import normalise
+from citewell.web.deadline import Deadline, in_own_thread
 
 _YOUTUBE = "https://www.youtube.com"
 _VIDEO = re.compile(
@@ -26,40 +26,49 @@ async def transcript(
     video: str, environment: Mapping[str, str], proxy: str | None, seconds: float
 ) -> Document:
     base = (environment.get("CITEWELL_YOUTUBE_URL") or _YOUTUBE).rstrip("/")
-    try:
-        captions = await asyncio.wait_for(
-            asyncio.to_thread(_captions, video, base, proxy, seconds), seconds
-        )
-    except OSError:
-        raise ServiceError("YouTube could not be reached") from None
-    return Document(lay_out(captions), title=f"YouTube video {video}")
+    async with Deadline(seconds).running("YouTube"):
+        return await in_own_thread(lambda: _download(video, base, proxy, seconds))
 
 
-def _captions(video: str, base: str, proxy: str | None, seconds: float) -> list[tuple[float, str]]:
+def _download(video: str, base: str, proxy: str | None, seconds: float) -> Document:
     import requests
-    import youtube_transcript_api as api
+
+    details: dict[str, Any] = {}
 
     class Session(requests.Session):
-        """The library sets no timeout, and has no setting for its address."""
+        """The library sets no timeout, has no setting for its address, and drops the title."""
 
         def request(self, method: Any, url: Any, *args: Any, **options: Any) -> Any:
             options.update(timeout=seconds, proxies={"all": proxy} if proxy else {})
-            return super().request(method, url.replace(_YOUTUBE, base, 1), *args, **options)
+            response = super().request(method, url.replace(_YOUTUBE, base, 1), *args, **options)
+            if response.ok and "/youtubei/v1/player" in url:
+                details.update(response.json().get("videoDetails") or {})
+            return response
+
+    with Session() as session:
+        session.trust_env = False
+        snapshot = lay_out(_captions(video, session))
+    title, author = (normalise(str(details.get(name) or "")) for name in ("title", "author"))
+    return Document(snapshot, title or f"YouTube video {video}", author or None)
+
+
+def _captions(video: str, session: Any) -> list[tuple[float, str]]:
+    import youtube_transcript_api as api
 
     try:
-        with Session() as session:
-            session.trust_env = False
-            tracks = list(api.YouTubeTranscriptApi(http_client=session).list(video))
-            # Captions that YouTube generated tell the spoken language; written ones come first.
-            spoken = next((track.language_code for track in tracks if track.is_generated), "en")
-            track = min(tracks, key=lambda track: not track.language_code.startswith(spoken))
-            return [(caption.start, caption.text) for caption in track.fetch()]
+        tracks = list(api.YouTubeTranscriptApi(http_client=session).list(video))
+        # Captions that YouTube generated tell the spoken language; written ones come first.
+        spoken = next((track.language_code for track in tracks if track.is_generated), "en")
+        tracks.sort(key=lambda track: not track.language_code.startswith(spoken))
+        return [(caption.start, caption.text) for track in tracks[:1] for caption in track.fetch()]
     except (api.TranscriptsDisabled, api.NoTranscriptFound):
         raise UnreadableError("the video has no captions") from None
     except (api.VideoUnavailable, api.VideoUnplayable, api.AgeRestricted):
         raise UnreadableError("the video is unavailable or restricted") from None
-    except (api.CouldNotRetrieveTranscript, SyntaxError, ValueError):
+    except (api.CouldNotRetrieveTranscript, SyntaxError, ValueError, LookupError):
         raise ServiceError("YouTube blocked or failed the request for captions") from None
+    except OSError:
+        raise ServiceError("could not connect to YouTube") from None
 
 
 def lay_out(captions: Iterable[tuple[float, str]]) -> Snapshot:

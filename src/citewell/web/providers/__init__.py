@@ -1,7 +1,6 @@
 """The search providers, and the choice among them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from difflib import get_close_matches
 from importlib.metadata import entry_points
 
@@ -10,6 +9,7 @@ from citewell.web.providers.engines import Brave, Ddgs, Perplexity, Searxng, Tav
 from citewell.web.providers.hosted import Anthropic, OpenAI
 from citewell.web.providers.reference import Arxiv, OpenAlex, Wikipedia
 from citewell.web.search import Provider
+from citewell.web.searcher import InTurn
 
 Factory = Callable[[Mapping[str, str]], Provider]
 
@@ -27,46 +27,49 @@ _BUILT_IN: dict[str, Factory] = {
 }
 _CHOSEN_IF_CONFIGURED = ("tavily", "perplexity", "brave", "searxng")
 _KEYLESS = ("ddgs", "wikipedia")
+_PLUGINS = "citewell.providers"
 
 
-@dataclass(frozen=True)
-class ProviderStatus:
-    name: str
-    configured: bool
-    variable: str | None
+def provider_names() -> list[str]:
+    return list(dict.fromkeys([*_BUILT_IN, *sorted(entry_points(group=_PLUGINS).names)]))
 
 
-def list_providers(environment: Mapping[str, str]) -> list[ProviderStatus]:
-    plugins = entry_points(group="citewell.providers").names
-    return [_status(name, environment) for name in {**_BUILT_IN, **dict.fromkeys(sorted(plugins))}]
+def default_names(environment: Mapping[str, str]) -> list[str]:
+    """The engines that are configured, else the keyless general ones."""
+    configured = [name for name in _CHOSEN_IF_CONFIGURED if not missing_variable(name, environment)]
+    return configured or list(_KEYLESS)
 
 
 def choose_providers(names: Sequence[str], environment: Mapping[str, str]) -> list[Provider]:
-    """With no names: the engines that are configured, else the keyless general ones."""
-    configured = [name for name in _CHOSEN_IF_CONFIGURED if _status(name, environment).configured]
-    chosen = dict.fromkeys(name.strip().lower() for name in names or configured or _KEYLESS)
-    for name in chosen:
-        if not (status := _status(name, environment)).configured:
-            raise InputError(f"The provider {name} needs {status.variable}, which is not set.")
-    return [_factory(name)(environment) for name in chosen]
+    """Those that are named are all asked. With no names, the default ones stand in a line."""
+    named = dict.fromkeys(name.strip().lower() for listed in names for name in listed.split(","))
+    lines = [[name] for name in named] or [default_names(environment)]
+    return [InTurn(*(open_provider(name, environment) for name in line)) for line in lines]
 
 
-def _status(name: str, environment: Mapping[str, str]) -> ProviderStatus:
-    variable = getattr(_factory(name), "variable", None)
-    value = environment.get(variable, "") if variable else "not needed"
-    if name == "searxng":
-        value = value or environment.get("CITEWELL_SEARXNG_URL", "")
-    return ProviderStatus(name, bool(value.strip()), variable)
+def open_provider(name: str, environment: Mapping[str, str]) -> Provider:
+    if variable := missing_variable(name, environment):
+        raise InputError(f"The provider {name} needs {variable}, which is not set.")
+    return _factory(name)(environment)
+
+
+def missing_variable(name: str, environment: Mapping[str, str]) -> str | None:
+    variable: str | None = getattr(_factory(name), "variable", None)
+    if name == "searxng" and environment.get("CITEWELL_SEARXNG_URL"):
+        return None
+    return None if environment.get(variable or "", "").strip() else variable
 
 
 def _factory(name: str) -> Factory:
     if name in _BUILT_IN:
         return _BUILT_IN[name]
-    plugins = entry_points(group="citewell.providers")
-    if name in plugins.names:
-        factory: Factory = plugins[name].load()
-        return factory
-    known = [*_BUILT_IN, *sorted(plugins.names)]
-    close = get_close_matches(name, known, n=1)
-    hint = f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(known)}."
-    raise InputError(f"There is no search provider named {name!r}. {hint}")
+    known = provider_names()
+    if name not in known:
+        close = get_close_matches(name, known, n=1)
+        hint = f"Did you mean {close[0]}?" if close else f"Choose from {', '.join(known)}."
+        raise InputError(f"There is no search provider named {name!r}. {hint}")
+    try:
+        factory: Factory = entry_points(group=_PLUGINS)[name].load()
+    except Exception as error:
+        raise InputError(f"The plugin {name} cannot be loaded ({type(error).__name__}).") from error
+    return factory

@@ -1,20 +1,22 @@
 """General search engines."""
 
-import asyncio
 import json
 from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
 from citewell.errors import InputError, ServiceError
-from citewell.web.http import Http, Reply
+from citewell.web.addresses import is_on_site
+from citewell.web.deadline import Deadline, in_own_thread
+from citewell.web.http import Http, Reply, UnreachableError
 from citewell.web.limits import Pace
-from citewell.web.providers.service import Service, given, items, result
+from citewell.web.providers.service import Service, given, result, results_in
 from citewell.web.search import SearchOptions, SearchOutcome, SearchResult, shorten, with_sites
 
 
 class Tavily(Service):
-    name, address, variable, price = "tavily", "https://api.tavily.com", "TAVILY_API_KEY", 0.016
+    name, address, free_path = "tavily", "https://api.tavily.com", "/usage"
+    variable, price = "TAVILY_API_KEY", 0.016
 
     def request(self, query: str, options: SearchOptions) -> dict[str, Any]:
         body = given(
@@ -22,19 +24,14 @@ class Tavily(Service):
             max_results=min(options.results, 20),
             search_depth="advanced",
             include_raw_content="markdown",
-            time_range=options.period,
-            include_domains=options.sites,
-            exclude_domains=options.exclude_sites,
+            start_date=options.since and options.since.isoformat(),
+            include_domains=options.sites[:300],
+            exclude_domains=options.exclude_sites[:150],
         )
-        headers = {"Authorization": f"Bearer {self._key}"}
-        return {"url": f"{self.address}/search", "headers": headers, "json": body}
+        return {"url": f"{self.address}/search", "json": body}
 
     def results(self, body: bytes) -> list[SearchResult]:
-        fields = ("url", "title", "content", "published_date")
-        return [
-            result(*map(hit.get, fields), content=hit.get("raw_content"))
-            for hit in items(body, "results")
-        ]
+        return results_in(body, "results", "url title content published_date raw_content")
 
 
 class Perplexity(Service):
@@ -44,23 +41,24 @@ class Perplexity(Service):
     def request(self, query: str, options: SearchOptions) -> dict[str, Any]:
         domains = options.sites or [f"-{site}" for site in options.exclude_sites]
         body = given(
-            query=query,
+            query=shorten(query, 400),
             max_results=min(options.results, 20),
             search_domain_filter=domains[:20],
-            search_recency_filter=options.period,
+            search_after_date_filter=options.since and f"{options.since:%m/%d/%Y}",
             country=options.country,
         )
-        headers = {"Authorization": f"Bearer {self._key}"}
-        return {"url": f"{self.address}/search", "headers": headers, "json": body}
+        return {"url": f"{self.address}/search", "json": body}
 
     def results(self, body: bytes) -> list[SearchResult]:
-        fields = ("url", "title", "snippet", "date")
-        return [result(*map(hit.get, fields)) for hit in items(body, "results")]
+        return results_in(body, "results", "url title snippet date")
 
 
 class Brave(Service):
     name, address = "brave", "https://api.search.brave.com"
     variable, price = "BRAVE_API_KEY", 0.005
+
+    def headers(self) -> dict[str, str]:
+        return {"X-Subscription-Token": self._key, "Accept": "application/json"}
 
     def request(self, query: str, options: SearchOptions) -> dict[str, Any]:
         params = given(
@@ -69,12 +67,10 @@ class Brave(Service):
             freshness=options.since and f"{options.since}to{date.today()}",
             country=options.country,
         )
-        headers = {"X-Subscription-Token": self._key, "Accept": "application/json"}
-        return {"url": f"{self.address}/res/v1/web/search", "headers": headers, "params": params}
+        return {"url": f"{self.address}/res/v1/web/search", "params": params}
 
     def results(self, body: bytes) -> list[SearchResult]:
-        fields = ("url", "title", "description", "page_age")
-        return [result(*map(hit.get, fields)) for hit in items(body, "web", "results")]
+        return results_in(body, "web.results", "url title description page_age")
 
 
 class Searxng(Service):
@@ -82,8 +78,8 @@ class Searxng(Service):
     variable = address_variable = "SEARXNG_URL"
 
     def request(self, query: str, options: SearchOptions) -> dict[str, Any]:
-        # A word that starts with "!" or ":" would be a command to SearXNG.
-        plain = " ".join(word.lstrip("!:") for word in query.split())
+        # A word that starts with one of these would be a command to SearXNG.
+        plain = " ".join(word.lstrip("!:<") for word in query.split())
         params = given(
             q=with_sites(plain, options, 400),
             format="json",
@@ -94,39 +90,51 @@ class Searxng(Service):
 
     def check(self, reply: Reply) -> None:
         if reply.status in (401, 403):
-            raise InputError("SEARXNG_URL refused: is json among search.formats in settings.yml?")
+            raise InputError(
+                "the server in SEARXNG_URL refused: add json to search.formats in its settings.yml"
+            )
         super().check(reply)
 
     def results(self, body: bytes) -> list[SearchResult]:
-        hits = items(body, "results")
-        if not hits and json.loads(body).get("unresponsive_engines"):
+        found = results_in(body, "results", "url title content publishedDate")
+        if not found and json.loads(body).get("unresponsive_engines"):
             raise ServiceError("its engines did not answer, and are possibly blocked")
-        return [result(*map(hit.get, ("url", "title", "content", "publishedDate"))) for hit in hits]
+        return found
 
 
 class Ddgs:
     name, address, price = "ddgs", "", 0.0
+    # Left alone, it would wait for each of its engines in turn.
+    seconds = 8.0
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._proxy = environment.get("DDGS_PROXY")
 
     async def search(self, query: str, options: SearchOptions, http: Http) -> SearchOutcome:
         proxy = self._proxy or http.proxy_for("https://duckduckgo.com")
-        async with http.limits.turn(self.name, Pace(at_once=2)):
-            hits = await asyncio.to_thread(self._scrape, query, options, proxy)
+        async with (
+            http.limits.turn(self.name, Pace(at_once=2)),
+            Deadline(self.seconds).running("it"),
+        ):
+            hits = await in_own_thread(lambda: self._scrape(query, options, proxy))
         found = (result(*map(hit.get, ("href", "title", "body"))) for hit in hits)
-        return SearchOutcome(tuple(found), self.name)
+        # It always asks Grokipedia, which a language model wrote.
+        written_by_people = (one for one in found if not is_on_site(one.url, "grokipedia.com"))
+        return SearchOutcome(tuple(written_by_people), self.name)
 
     def _scrape(self, query: str, options: SearchOptions, proxy: str | None) -> Any:
         from ddgs import DDGS
         from ddgs.exceptions import DDGSException
 
+        country = (options.country or "us").lower().replace("gb", "uk")
         try:
-            return DDGS(proxy=proxy, timeout=5).text(
+            return DDGS(proxy=proxy, timeout=3).text(
                 with_sites(query, options, 400),
-                region=f"{options.country or 'us'}-{options.language or 'en'}".lower(),
+                region=f"{country}-{options.language or 'en'}",
                 timelimit=options.period and options.period[0],
                 max_results=options.results * 2,
             )
-        except DDGSException:
+        except DDGSException as error:
+            if "ConnectError" in str(error):
+                raise UnreachableError("could not connect to its engines") from None
             raise ServiceError("it found nothing, and is possibly blocked") from None
