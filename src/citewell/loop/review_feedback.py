@@ -24,9 +24,10 @@ _BEFORE_COMMAND = re.compile(
     re.IGNORECASE,
 )
 _EDIT = re.compile(r"edit (?:query )?#?(\d{1,4})(?:: ?|\.? (?:to )?)(.+)", re.IGNORECASE)
-_ADD = re.compile(r"add(?: a)?(?: query)?(?:: ?| )(.+)", re.IGNORECASE)
+_ADD = re.compile(r"add(?:(?: a)? query(?: for| on| about)?)?(?:: ?| )(.+)", re.IGNORECASE)
 _FILLER = re.compile(
-    r"(?:(?:and|but|then|also|now|please|(?:can|could|would) you|you should)\b,? ?)*", re.IGNORECASE
+    r"(?:(?:and|but|then|also|now|please|(?:can|could|would) you|you should)(?:,? |$))*",
+    re.IGNORECASE,
 )
 _WANTS = re.compile(
     r"(?:cover|include|consider|investigate|explore|look (?:at|into|for|up)|search for|"
@@ -145,7 +146,7 @@ def _query(text: str) -> str:
 
 def _refuse_mistyped(clause: str) -> None:
     first, _, rest = clause.lower().rstrip(".!:").partition(" ")
-    numbered = re.match(_ITEM, rest) is not None
+    numbered = re.match(r"#?s?\d\d?\b", rest) is not None
     shown = repr(shorten(clause, 60))
     meant = [first] if first in _USAGE and (numbered or not rest) else []
     if numbered and not meant:
@@ -154,9 +155,8 @@ def _refuse_mistyped(clause: str) -> None:
         meant = get_close_matches(first, ("accept", "write"), n=1, cutoff=0.8)
     if meant:
         raise InputError(f"The feedback {shown} is not understood: {_USAGE[meant[0]]}.")
-    if re.fullmatch(rf"(?:keep |accept )?{_ITEMS}|no?|stop|quit", clause.lower()) or not terms(
-        clause
-    ):
+    is_no_command = re.fullmatch(rf"(?:keep )?{_ITEMS}|no?|stop|quit", clause.lower())
+    if is_no_command or not terms(clause):
         raise InputError(
             f"The feedback {shown} is not understood. Say accept, drop N, edit N TEXT, add TEXT "
             "or write, or name a topic."

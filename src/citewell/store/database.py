@@ -71,7 +71,9 @@ class SqliteDatabase:
             # Switching a new file to WAL does not wait for other connections, so take turns.
             with FileLock(self._path.with_suffix(".lock")):
                 connection = sqlite3.connect(self._path, timeout=60, isolation_level=None)
-                connection.execute("PRAGMA journal_mode = WAL")
+                # The mode lasts, and a file that is already there may not be ours to change.
+                if self._path.stat().st_size == 0:
+                    connection.execute("PRAGMA journal_mode = WAL")
         except OSError as error:
             raise InputError(f"Cannot use the store {self.name}: {error.strerror}.") from error
         connection.execute("PRAGMA synchronous = NORMAL")

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from citewell.errors import CitewellError, InputError
 from citewell.evidence.report import Report, Status, report_from_dict
 from citewell.evidence.sources import Snapshot
+from citewell.evidence.text import normalise
 from citewell.store.database import Database, Row
 from citewell.store.holders import is_alive, this_process
 from citewell.store.snapshots import Snapshots
@@ -77,6 +78,7 @@ class Runs:
 
     def get(self, run_id: str) -> Run:
         """Finds a run by its id, or by the first characters of it."""
+        run_id = normalise(run_id).strip()
         rows = self._database.execute(
             f"SELECT {_COLUMNS} FROM runs WHERE id >= ? ORDER BY id LIMIT 2", run_id
         )
