@@ -6,11 +6,15 @@ from dataclasses import dataclass, field, replace
 
 from citewell.corpus.folder import existing_path
 from citewell.errors import InputError
+from citewell.evidence.report import Usage
 from citewell.evidence.text import normalise
 from citewell.loop.depth import depth_named
 from citewell.web.search import SearchOptions
 
 StrPath = str | os.PathLike[str]
+
+MAX_INSTRUCTIONS = 20_000
+_MAX_PHRASE = 300
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +27,14 @@ class ResearchRequest:
     fresh: bool = False
     # None follows the settings.
     model: str | None = None
+    fast_model: str | None = None
+    audience: str | None = None
+    language: str | None = None
+    # The text itself, since the file may have changed by the time that the run is resumed.
+    instructions: str | None = None
+    # Scoping questions with the user's answers, and what asking them cost.
+    scope: tuple[str, ...] = ()
+    scoping_usage: Usage = field(default_factory=Usage)
     depth: str = "standard"
     rounds: int | None = None
     budget: float | None = None
@@ -45,6 +57,10 @@ class ResearchRequest:
             self,
             question=checked_question(self.question, max_characters),
             sources=checked_sources(self.sources),
+            audience=_checked_text("--audience", self.audience, _MAX_PHRASE),
+            language=_checked_text("--language", self.language, _MAX_PHRASE),
+            instructions=_checked_text("--instructions", self.instructions, MAX_INSTRUCTIONS),
+            scope=tuple(normalise(answer) for answer in self.scope),
         )
 
 
@@ -57,6 +73,12 @@ def checked_question(question: str, max_characters: int) -> str:
     if tidy := " ".join(normalise(question).split()):
         return tidy
     raise InputError("The question is empty.")
+
+
+def _checked_text(flag: str, text: str | None, most: int) -> str | None:
+    if text and len(text) > most:
+        raise InputError(f"{flag} takes at most {most:,} characters.")
+    return normalise(text or "").strip() or None
 
 
 def checked_sources(sources: Iterable[str]) -> tuple[str, ...]:

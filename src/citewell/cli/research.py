@@ -1,12 +1,19 @@
 """`citewell research`."""
 
+import sys
+from dataclasses import replace
 from datetime import date
-from typing import Annotated
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from citewell.cli.options import AsJson, Fresh, OutputFile, Quiet
 from citewell.errors import InputError
+
+if TYPE_CHECKING:
+    from citewell.api.request import ResearchRequest
 
 
 def research(
@@ -37,6 +44,18 @@ def research(
     model: Annotated[
         str | None, Option(metavar="M", help="A language model, as provider:name, or none.")
     ] = None,
+    fast_model: Annotated[
+        str | None, Option(metavar="M", help="A cheaper model to plan and read with.")
+    ] = None,
+    audience: Annotated[
+        str | None, Option(metavar="TEXT", help="Whom the model writes for: 'the board'.")
+    ] = None,
+    language: Annotated[
+        str | None, Option(metavar="NAME", help="The model writes in this, not the question's.")
+    ] = None,
+    instructions: Annotated[
+        Path | None, Option(metavar="FILE", help="Your own instructions to the model.")
+    ] = None,
     depth: Annotated[
         str, Option(metavar="quick|standard|deep", help="Rounds, breadth and length.")
     ] = "standard",
@@ -44,6 +63,9 @@ def research(
         int | None, Option(metavar="N", help="At most this many rounds; 1 is a single lookup.")
     ] = None,
     budget: Annotated[float | None, Option(metavar="USD", help="Spend at most this.")] = None,
+    max_tokens: Annotated[
+        int | None, Option(metavar="N", help="Use at most this many model tokens, in and out.")
+    ] = None,
     timeout: Annotated[
         float | None, Option(metavar="SECONDS", help="Report what is known by then.")
     ] = None,
@@ -60,12 +82,9 @@ def research(
     citewell research "Who leads the team that runs the billing service?" --in examples/
     citewell research "How do heat pumps work in cold climates?" -o report.md
     """
-    import asyncio
-
     from citewell.api.request import ResearchRequest
     from citewell.api.research import start_research
-    from citewell.cli.progress import watched_parts
-    from citewell.cli.resume import conclude
+    from citewell.cli.resume import attend, conclude
     from citewell.render.export import check_destination
     from citewell.web.search import SearchOptions
 
@@ -79,17 +98,67 @@ def research(
         ),
         fresh=fresh,
         model=model,
+        fast_model=fast_model,
+        audience=audience,
+        language=language,
+        instructions=_instructions(instructions) if instructions else None,
         depth=depth,
         rounds=rounds,
         budget=budget,
         timeout=timeout,
+        max_tokens=max_tokens,
         review=review,
     )
     if output:
         check_destination(output)
-    with watched_parts(quiet) as parts:
-        report = asyncio.run(start_research(request, parts))
-    conclude(report, as_json, output, quiet)
+    request = _with_models(request, quiet)
+    if not (as_json or quiet) and all(s and s.isatty() for s in (sys.stdin, sys.stderr)):
+        request = _with_scope(request)
+    conclude(attend(partial(start_research, request), quiet), as_json, output, quiet)
+
+
+def _with_models(request: "ResearchRequest", quiet: bool) -> "ResearchRequest":
+    from citewell.api.team import NO_MODEL, with_models
+    from citewell.inference.language import suggest_model_flag
+    from citewell.settings import load_settings
+
+    settings = load_settings()
+    named = with_models(request, settings)
+    flag = suggest_model_flag(settings.environment)
+    if flag and named.model == NO_MODEL and request.model is None and not quiet:
+        print(f"No language model is used. Your key would allow one: add {flag}", file=sys.stderr)
+    return named
+
+
+def _with_scope(request: "ResearchRequest") -> "ResearchRequest":
+    """A vague question first gets a few questions back. Enter skips one, and Ctrl-D the rest."""
+    import asyncio
+
+    from citewell.api.team import questions_on_scope
+    from citewell.cli.progress import watched_parts
+
+    with watched_parts() as parts:
+        questions, usage = asyncio.run(questions_on_scope(request, parts))
+    scope = []
+    for question in questions:
+        print(f"{question} (Enter skips)\n> ", end="", file=sys.stderr, flush=True)
+        if not (answer := sys.stdin.readline()):
+            break
+        if answer.strip():
+            scope.append(f"{question} {answer.strip()}")
+    return replace(request, scope=tuple(scope), scoping_usage=usage)
+
+
+def _instructions(path: Path) -> str:
+    from citewell.api.request import MAX_INSTRUCTIONS
+    from citewell.readers.text import decode
+
+    try:
+        with path.open("rb") as file:
+            # Enough to be refused as too long, in any encoding.
+            return decode(file.read(4 * MAX_INSTRUCTIONS + 8))
+    except OSError as error:
+        raise InputError(f"Cannot read --instructions {path}: {error.strerror}.") from error
 
 
 def _date(text: str | None) -> date | None:

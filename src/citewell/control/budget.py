@@ -20,6 +20,10 @@ class LimitReachedError(CitewellError):
     """A call would not fit within one of the run's limits."""
 
 
+class OutOfTimeError(LimitReachedError):
+    """Unlike the other limits, this one lets no smaller call through either."""
+
+
 class Ledger(Protocol):
     """A running total of what is spent or reserved. Runs that share one share a limit."""
 
@@ -94,9 +98,9 @@ class Budget:
             return None
         return max(0.0, _usable(self.seconds, closing) - (time.monotonic() - self._started))
 
-    def out_of_time(self) -> LimitReachedError:
+    def out_of_time(self) -> OutOfTimeError:
         """The error to raise when `seconds_left` has run out."""
-        return LimitReachedError(f"The time limit of {self.seconds:g} s (--timeout) was reached.")
+        return OutOfTimeError(f"The time limit of {self.seconds:g} s (--timeout) was reached.")
 
     def _count_reservation(self, change: int) -> None:
         with self._lock:

@@ -1,6 +1,6 @@
 """Language models behind one small interface. Importing this loads no provider's library."""
 
-from citewell.inference.language.endpoints import suggest_model_flag
+from citewell.inference.language.endpoints import full_name, suggest_model_flag
 from citewell.inference.language.interface import (
     Delta,
     LanguageModel,
@@ -29,6 +29,7 @@ __all__ = [
     "UnusableReplyError",
     "chat_tokens",
     "estimate_tokens",
+    "full_name",
     "open_model",
     "room",
     "suggest_model_flag",

@@ -56,16 +56,22 @@ def suggest_model_flag(environment: Mapping[str, str]) -> str | None:
     return None
 
 
-def find_endpoint(spec: str, environment: Mapping[str, str], base_url: str | None) -> Endpoint:
+def full_name(spec: str) -> str:
+    """As `provider:name`, also for a provider alone."""
     provider, _, model = (part.strip() for part in spec.partition(":"))
     provider = provider.lower()
-    family = "openai" if provider in ("openai-chat", "openai-responses") else provider
-    model = model or DEFAULT_MODELS.get(family, "")
+    model = model or DEFAULT_MODELS.get(_family(provider), "")
     if not provider or not model:
         raise InputError(
             f"The model {spec!r} is not of the form provider:name. "
             f"Only {', '.join(DEFAULT_MODELS)} can stand alone."
         )
+    return f"{provider}:{model}"
+
+
+def find_endpoint(spec: str, environment: Mapping[str, str], base_url: str | None) -> Endpoint:
+    provider, _, model = full_name(spec).partition(":")
+    family = _family(provider)
     prefix = family.upper().replace("-", "_")
     url = (base_url or "").strip() or _setting(environment, f"CITEWELL_{prefix}_URL")
     if family not in DEFAULT_MODELS:
@@ -95,6 +101,10 @@ def read_key(environment: Mapping[str, str], variable: str) -> str:
     if not (key.isascii() and key.isprintable()):
         raise InputError(f"{variable} holds a character that cannot be part of a key.")
     return key
+
+
+def _family(provider: str) -> str:
+    return "openai" if provider in ("openai-chat", "openai-responses") else provider
 
 
 def _setting(environment: Mapping[str, str], variable: str) -> str:

@@ -30,13 +30,15 @@ _POLL_SECONDS = 0.05
 class Metered:
     """A LanguageModel that raises LimitReachedError. With `closing`, it may use all that is left.
 
-    It alone calls `budget.spend` for its calls, the failed ones included.
+    It alone calls `budget.spend` for its calls, the failed ones included. One call may take
+    `time_share` of the time that is left, so that its caller can still do without it.
     """
 
     model: LanguageModel
     budget: Budget
     events: Events
     closing: bool = False
+    time_share: float = 1.0
 
     @property
     def name(self) -> str:
@@ -111,8 +113,9 @@ class Metered:
             yield
 
     async def _in_time(self, call: Awaitable[T], input_tokens: int) -> T:
+        left = self.budget.seconds_left(self.closing)
         try:
-            async with asyncio.timeout(self.budget.seconds_left(self.closing)) as limit:
+            async with asyncio.timeout(left and left * self.time_share) as limit:
                 return await call
         except UnusableReplyError as error:
             self._spend(error.usage)

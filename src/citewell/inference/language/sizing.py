@@ -30,6 +30,15 @@ def estimate_tokens(text: str) -> int:
     return _ASCII_PIECE.subn("", text)[1] + math.ceil(other_bytes * _TOKENS_PER_BYTE)
 
 
+def clip(text: str, tokens: int) -> str:
+    """At most about so many tokens. The middle goes, as a long question often ends in its point."""
+    keep, clipped = len(text), text
+    while keep and (size := estimate_tokens(clipped)) > tokens:
+        keep = max(0, min(keep - 1, keep * tokens // size))
+        clipped = f"{text[: keep - keep // 3]} … {text[len(text) - keep // 3 :]}"
+    return clipped
+
+
 def schema_of(shape: type) -> dict[str, Any]:
     return TypeAdapter(shape).json_schema()
 
