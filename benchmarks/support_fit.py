@@ -21,7 +21,7 @@ from citewell.evidence.text import normalise
 GROUP_WEIGHTS = {"wice": 1.0, "expertqa": 0.5, "tuning": 1.0}
 LIMITS = list(product((0.001, 0.002, 0.005), (0.02, 0.05, 0.1), (0.5, 0.8, 0.9)))
 # The share of faithful claims, in any group, that may be called unrelated to their source.
-UNRELATED_ALARMS = 0.01
+UNRELATED_ALARMS = 0.02
 FOLDS, REPEATS = 5, 3
 
 
@@ -74,7 +74,7 @@ def fit(items, model_name):
     best = max(options, key=lambda w: shares @ (labels == [passes(item, w) for item in items]))
     faithful = [
         [item.signs.coverage for item in items if item.supported and item.group == group]
-        for group in ("wice", "tuning")
+        for group in GROUP_WEIGHTS
     ]
     unrelated = min(np.quantile(found, UNRELATED_ALARMS, method="lower") for found in faithful)
     return replace(best, unrelated=round(float(unrelated) - 0.005, 2))

@@ -36,6 +36,8 @@ def comparable(claimed: Figure, stated: Figure) -> bool:
         return False
     if claimed.kind == "date":
         return any(a and b for a, b in zip(claimed.readings[0], stated.readings[0], strict=True))
+    if claimed.kind == "label":
+        return claimed.qualifiers.counted == stated.qualifiers.counted
     return claimed.unit.kind == stated.unit.kind or (
         {claimed.unit.kind, stated.unit.kind} == {"share", "points"}
     )

@@ -156,7 +156,9 @@ def _source_language(statement: Statement) -> str | None:
 def _to_quote(findings: list[Finding]) -> list[Excerpt]:
     """The sentences that show a fault come first, and alone if they contradict the claim."""
     against = [finding for finding in findings if finding.check.failure == "contradicted"]
-    ordered = against or sorted(findings[::-1], key=lambda f: f.check.failure is None)
+    ordered = against or sorted(
+        findings, key=lambda f: (f.check.failure is None, f.check.name != ENTAILMENT)
+    )
     return [excerpt for finding in ordered for excerpt in finding.excerpts]
 
 

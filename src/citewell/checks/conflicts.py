@@ -11,7 +11,7 @@ from itertools import combinations, product
 from citewell.checks.agreement import agrees, excludes, shown
 from citewell.checks.distortion import differing_measures, is_hedged
 from citewell.checks.figures import find_figures
-from citewell.checks.grammar import is_negated, keywords, subject_of
+from citewell.checks.grammar import clauses_of, is_negated, keywords, subject_of
 from citewell.checks.language import language_of
 from citewell.checks.mentions import Mention, figure_keys, mentions
 from citewell.checks.names import find_names
@@ -27,7 +27,7 @@ _ATTRIBUTION = re.compile(
 # Words that two honest accounts of one fact may have or lack.
 _FILLER = keywords(
     """total now currently today overall altogether officially just only exactly approximately
-    people person stand measure number reach come amount figure worth"""
+    people person stand measure number reach come amount figure worth firm company"""
 )
 _SYNONYMS = {
     key: group[0]
@@ -58,6 +58,7 @@ _ONE_NAME = re.compile(
     r"(?: of [^,]+)? (?:is|was)) (?:the )?$"
 )
 _NEGATIONS = keywords("not no never cannot none doesn didn isn wasn aren weren")
+_MOST_EXTRA = 2
 _SURE = 0.97
 _MOST_JUDGED = 20
 
@@ -89,18 +90,21 @@ def _related_sentences(
     distinct = {quote.text: quote for quote in reversed(quotes) if quote.source in readings}
     keys = {quote: _plain(keywords(quote.text)) for quote in reversed(distinct.values())}
     for ours, theirs in combinations(keys, 2):
-        shared = len(keys[ours] & keys[theirs])
-        if (
-            ours.source != theirs.source
-            and shared >= min(2, len(keys[ours]) - 1, len(keys[theirs]) - 1)
-            and shared
-        ):
+        if ours.source != theirs.source and _may_relate(keys[ours], keys[theirs]):
             sides = (excerpts_of(quote, readings[quote.source]) for quote in (ours, theirs))
             yield from (((ours, theirs), first, second) for first, second in product(*sides))
 
 
+def _may_relate(ours: frozenset[str], theirs: frozenset[str]) -> bool:
+    """A first filter, by words alone. "It employs 400" has only one to share."""
+    shortest = min(sum(key.isalpha() for key in keys) for keys in (ours, theirs))
+    return len(ours & theirs) >= (1 if shortest <= 2 else 2)
+
+
 def _by_figure(first: Excerpt, second: Excerpt) -> str | None:
-    ours, theirs = (mentions(_ATTRIBUTION.sub("", side.text)) for side in (first, second))
+    if not _both_affirm(first, second):
+        return None
+    ours, theirs = _mentions(first), _mentions(second)
     for a, b in product(ours, theirs):
         if a.figure.incidental or not excludes(a.figure, b.figure):
             continue
@@ -112,6 +116,11 @@ def _by_figure(first: Excerpt, second: Excerpt) -> str | None:
     return None
 
 
+def _mentions(excerpt: Excerpt) -> list[Mention]:
+    clauses = clauses_of(_ATTRIBUTION.sub("", excerpt.text))
+    return [mention for clause in clauses for mention in mentions(clause)]
+
+
 def _same_matter(a: Mention, first: Excerpt, b: Mention, second: Excerpt) -> bool:
     if a.figure.kind == "label" and a.figure.text in subject_of(first.text):
         return False
@@ -121,7 +130,7 @@ def _same_matter(a: Mention, first: Excerpt, b: Mention, second: Excerpt) -> boo
     if not ours & theirs or (only_ours & _telling(first)) or (only_theirs & _telling(second)):
         return False
     # One sentence may say a little more, but if each has words of its own, they are two facts.
-    return not (only_ours and only_theirs) and len(only_ours | only_theirs) <= len(ours & theirs)
+    return not (only_ours and only_theirs) and len(only_ours | only_theirs) <= _MOST_EXTRA
 
 
 def _telling(excerpt: Excerpt) -> frozenset[str]:
@@ -132,44 +141,38 @@ def _telling(excerpt: Excerpt) -> frozenset[str]:
 
 
 def _by_name(first: Excerpt, second: Excerpt) -> str | None:
-    for a, b in product(find_names(first.text), find_names(second.text)):
-        leads = [
-            _ONE_NAME.search(first.text, 0, a.start),
-            _ONE_NAME.search(second.text, 0, b.start),
-        ]
-        if not (leads[0] and leads[1]) or _plain(keywords(leads[0][0])) != _plain(
-            keywords(leads[1][0])
-        ):
-            continue
+    for (lead, ours), (other_lead, theirs) in product(_only_names(first), _only_names(second)):
         # "Born in Lyon" and "born in France" agree if either page has the other's word.
-        apart = not any(
-            w in side.page.text
-            for name, side in ((a, second), (b, first))
-            for w in name.text.split()
-        )
-        if apart and _alike(first, second, keywords(f"{a.text} {b.text}")):
-            return f"One source says {a.text}, the other {b.text}."
+        known = _mentioned(ours, second) or _mentioned(theirs, first)
+        alike = lead == other_lead and _alike(first, second, keywords(f"{ours} {theirs}"))
+        if alike and not known and _both_affirm(first, second) and _same_footing(first, second):
+            return f"One source says {ours}, the other {theirs}."
     return None
 
 
+def _only_names(excerpt: Excerpt) -> Iterator[tuple[frozenset[str], str]]:
+    """The names after words such as "born in", with those words."""
+    for name in find_names(excerpt.text):
+        if lead := _ONE_NAME.search(excerpt.text, 0, name.start):
+            yield _plain(keywords(lead[0])), name.text
+
+
+def _mentioned(name: str, excerpt: Excerpt) -> bool:
+    return any(word in excerpt.page.text for word in name.split())
+
+
 def _by_denial(first: Excerpt, second: Excerpt) -> str | None:
-    if is_negated(first.text) != is_negated(second.text) and _alike(first, second, _NEGATIONS):
+    opposed = is_negated(first.text) != is_negated(second.text)
+    if opposed and _alike(first, second, _NEGATIONS) and _same_footing(first, second):
         return "One source denies what the other says."
     return None
 
 
 def _alike(first: Excerpt, second: Excerpt, apart_from: frozenset[str]) -> bool:
-    ours, theirs = (
-        _plain(keywords(_ATTRIBUTION.sub("", s.text)) - apart_from) for s in (first, second)
-    )
+    ours, theirs = (keywords(_ATTRIBUTION.sub("", side.text)) for side in (first, second))
+    ours, theirs = _plain(ours - apart_from), _plain(theirs - apart_from)
     differing = (ours - theirs - second.implied) | (theirs - ours - first.implied)
-    negations_fit = apart_from is _NEGATIONS or is_negated(first.text) == is_negated(second.text)
-    return (
-        bool(ours & theirs)
-        and not differing
-        and negations_fit
-        and _same_footing(first, second, False)
-    )
+    return bool(ours & theirs) and not differing
 
 
 def _differ_in_a_word(first: Excerpt, second: Excerpt) -> bool:
@@ -177,7 +180,7 @@ def _differ_in_a_word(first: Excerpt, second: Excerpt) -> bool:
     differing = ours ^ theirs
     if differing & (_telling(first) | _telling(second)) or any(k[0].isdigit() for k in differing):
         return False
-    return 0 < len(differing) <= len(ours & theirs) and _same_footing(first, second, False)
+    return 0 < len(differing) <= len(ours & theirs) and _same_footing(first, second)
 
 
 def _by_model(first: str, second: str, model: Entailment) -> bool:
@@ -186,11 +189,14 @@ def _by_model(first: str, second: str, model: Entailment) -> bool:
     return known and all(model.judge(*pair).contradiction >= _SURE for pair in both_ways)
 
 
-def _same_footing(first: Excerpt, second: Excerpt, both_affirm: bool = True) -> bool:
+def _both_affirm(first: Excerpt, second: Excerpt) -> bool:
+    return not (is_negated(first.text) or is_negated(second.text))
+
+
+def _same_footing(first: Excerpt, second: Excerpt) -> bool:
     """A forecast does not conflict with an outcome, nor a gross figure with a net one."""
     return (
         is_hedged(first.text) == is_hedged(second.text)
-        and not (both_affirm and (is_negated(first.text) or is_negated(second.text)))
         and not differing_measures(first.text, second.text)
         and same_subject(first, second)
     )

@@ -20,6 +20,7 @@ _DOUBT = (
     r"|(?:thought|believed|alleged) to|claim(?:s|ed)? (?:that|to)"
 )
 _HEDGE = _any(_DOUBT)
+_DISOWNED = _any(r"den(?:y|ies|ied|ying)|myth|falsely|wrongly|disputed?")
 _CONDITION = re.compile(r"(?:^If|(?<!even)(?<!as) (?:only if|unless|provided that))\b")
 _ANY_CAUTION = _any(
     rf"{_DOUBT}|can|could|would|should|if|unless|when|provided|must|according|said|says?|some"
@@ -102,7 +103,11 @@ def _weaker(statement: Statement, excerpt: Excerpt) -> str | None:
 
 def _dropped_hedge(statement: Statement, clause: str) -> str | None:
     hedge = _HEDGE.search(clause) or _CONDITION.search(clause)
-    if hedge and not _ANY_CAUTION.search(statement.text):
+    if _ANY_CAUTION.search(statement.text):
+        hedge = None
+    if not (is_negated(statement.text) or _DISOWNED.search(statement.text)):
+        hedge = hedge or _DISOWNED.search(clause)
+    if hedge:
         # A hedge qualifies what follows it, so the claim must take words from there.
         governed = statement.share(
             keywords(clause[hedge.end() :]) - keywords(clause[: hedge.end()])

@@ -14,10 +14,12 @@ from citewell.evidence.text import shorten
 from citewell.inference.entailment import Entailment, Judgement
 
 NAME = "entailment"
-# How much of a statement one sentence must hold to be read alone first, and to be called close.
-_WORTH_READING_ALONE = 0.55
-_CLOSE = 0.75
+# How much of a statement one sentence must hold: to be read alone, to be close, to contradict it.
+_READ_ALONE = 0.55
+_CLOSE = 0.65
+_SAME_MATTER = 0.7
 _SURE = 0.9
+_CERTAIN = 0.99
 _EVEN = 0.5
 
 
@@ -32,7 +34,7 @@ class Judged:
     @property
     def is_denied(self) -> bool:
         """Models call unrelated statements contradictory, so the words must be shared as well."""
-        return self.judgement.contradiction >= _SURE and self.part.closeness >= _CLOSE
+        return self.judgement.contradiction >= _CERTAIN and self.part.closeness >= _SAME_MATTER
 
 
 def check_entailment(statement: Statement, model: Entailment, derived: bool = False) -> Finding:
@@ -41,14 +43,15 @@ def check_entailment(statement: Statement, model: Entailment, derived: bool = Fa
     signs = signs_of(statement, parts)
     score = FITTED.score(signs)
     excerpts = tuple(excerpt for judged in parts for excerpt in judged.excerpts)
+    nearest = [excerpt for judged in parts for excerpt in judged.excerpts[:2]]
     fits = derived and signs.contradiction < _EVEN and signs.phrase > 0 and signs.coverage >= _EVEN
     if denied := next((judged for judged in parts if judged.is_denied), None):
         reason = f"the source says otherwise: “{shorten(denied.excerpts[0].text, 200)}”"
         finding = failed(NAME, "contradicted", reason, denied.excerpts[0])
     elif bent := distortion_in(parts):
-        finding, score = failed(NAME, "partial", bent, *excerpts), min(score, 0.49)
+        finding, score = failed(NAME, "partial", bent, *nearest), min(score, 0.49)
     elif score < _EVEN and not fits:
-        finding = failed(NAME, *_shortfall(statement, parts, signs), *excerpts)
+        finding = failed(NAME, *_shortfall(statement, parts, signs), *nearest)
     else:
         finding = Finding(Check(NAME, "passed", "the quotes back the claim"), excerpts)
     return replace(finding, check=replace(finding.check, score=round(score, 3)))
@@ -86,7 +89,7 @@ def _judge(part: Statement, model: Entailment) -> Judged:
         return Judged(part, model.judge(premise(part, excerpts), hypothesis), tuple(excerpts))
 
     first = [excerpt for excerpt in part.chosen if excerpt.pointed]
-    if not first and part.closeness >= _WORTH_READING_ALONE:
+    if not first and part.closeness >= _READ_ALONE:
         first = part.chosen[:1]
     tries = [read(first)] if first else []
     if not tries or tries[0].judgement.entailment < _SURE:

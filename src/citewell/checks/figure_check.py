@@ -6,7 +6,7 @@ from citewell.checks.agreement import agrees, comparable, excludes, shown
 from citewell.checks.figures import Figure, find_figures
 from citewell.checks.finding import Finding, failed, not_applicable, passed
 from citewell.checks.grammar import keywords
-from citewell.checks.mentions import Mention, figure_keys, mentions
+from citewell.checks.mentions import Mention, figure_keys, implied_changes, mentions
 from citewell.checks.names import find_names
 from citewell.checks.selection import Excerpt, Statement
 from citewell.checks.units import NO_UNIT, ORDINAL
@@ -48,7 +48,7 @@ def in_source_spelling(statement: Statement) -> str:
         figure = mention.figure
         backing = [s for s in _stated(mention, statement) if agrees(figure, s.figure)]
         backing = [s for s in backing if s.excerpt in statement.chosen]
-        if backing and figure.kind in ("amount", "time") and not figure.incidental:
+        if backing and figure.kind in ("amount", "time", "quarter") and not figure.incidental:
             theirs = backing[0].figure
             start = figure.start - len(figure.qualifiers.wording)
             if figure.end <= limit and theirs.kind == figure.kind:
@@ -70,12 +70,15 @@ def _check(claimed: Mention, statement: Statement) -> Finding:
         if _dates_the_source(figure, statement):
             return passed(NAME)
         return failed(NAME, "partial", f"the source does not give {shown(figure)}")
-    rival = rivals[0]
+    rival = max(rivals, key=lambda stated: (stated.fit, stated.figure.value == figure.value))
     theirs, ours = _contrast(rival.figure, figure)
     reason = f"the source says {theirs}, the claim {ours}"
     if backing:
         reason += " (which the source gives for something else)"
     sure = excludes(figure, rival.figure) and _surely_same(rival, claimed, statement)
+    # A long sentence may speak of several things, which matters more if the figure is nearby too.
+    longest = len(rival.shared) * (1.5 if backing else 3) + 1
+    sure = sure and (rival.excerpt.line.kind == "row" or len(rival.about) <= longest)
     return failed(NAME, "contradicted" if sure else "partial", reason, rival.excerpt)
 
 
@@ -84,7 +87,7 @@ def _stated(claimed: Mention, statement: Statement) -> list[Stated]:
     whole = statement.share(claimed.about)
     found = []
     for excerpt in statement.candidates:
-        for mention in mentions(excerpt.text):
+        for mention in (*mentions(excerpt.text), *implied_changes(excerpt.text)):
             shared = claimed.about & (mention.about | excerpt.implied)
             fit = statement.share(shared) / whole if whole else 0.0
             found.append(Stated(mention.figure, excerpt, mention.about, shared, fit))
@@ -139,10 +142,9 @@ def _surely_same(rival: Stated, claimed: Mention, statement: Statement) -> bool:
     telling = [keywords(name.text) for name in find_names(statement.text, openers=True)]
     telling += [figure_keys(f) for f in statement.figures if f.kind in ("date", "label")]
     needed = claimed.about & frozenset().union(*telling)
-    is_brief = rival.excerpt.line.kind == "row" or len(rival.about) <= 3 * len(rival.shared)
     also_claimed = any(agrees(figure, rival.figure) for figure in statement.figures)
     fits = rival.fit >= _SAME and needed <= rival.shared and len(rival.shared) > 1
-    return fits and is_brief and not also_claimed
+    return fits and not also_claimed
 
 
 def _contrast(stated: Figure, claimed: Figure) -> tuple[str, str]:

@@ -9,12 +9,14 @@ from typing import Literal
 
 from citewell.checks import qualifiers
 from citewell.checks.dates import Parts, blank, find_dates, find_times
+from citewell.checks.language import language_of
 from citewell.checks.numerals import Numeral, find_numerals
 from citewell.checks.qualifiers import Qualifiers
 from citewell.checks.units import (
     LETTER_SCALES,
     NO_UNIT,
     ORDINAL,
+    ORDINALS,
     PERCENT,
     SCALES,
     UNITS_AFTER,
@@ -22,11 +24,18 @@ from citewell.checks.units import (
     Unit,
     any_of,
 )
+from citewell.evidence.words import terms
 
-Kind = Literal["amount", "date", "decade", "time", "label"]
+Kind = Literal["amount", "date", "decade", "quarter", "time", "label"]
 
-_ADDRESS = re.compile(r"\bhttps?://\S+|\[\d{1,3}\]")
+# Addresses, footnote marks and the numbers of a list's items.
+_NO_FIGURE = re.compile(r"\bhttps?://\S+|\[\d{1,3}\]|(?:^|(?<=[:;,] )|(?<=and ))\(?\d\)|^\d\d?\. ")
 _DECADE = re.compile(r"\b([12]\d\d0)['’]?s\b")
+_QUARTER = re.compile(
+    r"\bQ([1-4])\b|\b(?i:(first|second|third|fourth)|([1-4])(?:st|nd|rd|th))[ -][Qq]uarter\b"
+)
+_THREE_DIGITS = re.compile(r"(?<![\d.,])\d{1,3}[.,]\d{3}(?![.,]?\d)")
+_DECIMAL_COMMA = ("de", "es", "fr", "id", "it", "nl", "pl", "pt", "ru", "sv", "tr", "vi")
 _YEARS = re.compile(r"(?<![\w.,$€£])([12]\d)(\d\d) ?[-–/] ?(\d\d)(?![\w%-]|[.,]\d)")
 _VERSION = re.compile(r"(?<![\w.])(?:v\d+(?:\.\d+)+|(?!\d+(?:\.\d{3})+\b)\d+(?:\.\d+){2,})(?!\w)")
 _BEFORE = re.compile(rf"(?:(?<![a-z]){any_of(UNITS_BEFORE)}|[$€£¥]) ?$", re.IGNORECASE)
@@ -59,9 +68,11 @@ class Figure:
 
 @lru_cache(maxsize=8192)
 def find_figures(sentence: str) -> tuple[Figure, ...]:
-    rest = _ADDRESS.sub(lambda match: "\0" * len(match[0]), sentence)
+    rest = _NO_FIGURE.sub(lambda match: "\0" * len(match[0]), sentence)
+    if _THREE_DIGITS.search(rest) and language_of(sentence) in _DECIMAL_COMMA:
+        rest = _THREE_DIGITS.sub(lambda match: match[0].translate(str.maketrans(".,", ",.")), rest)
     found: list[Figure] = []
-    for finder in (_dates, _times, _spans_of_years, _versions, _amounts):
+    for finder in (_dates, _times, _quarters, _spans_of_years, _versions, _amounts):
         for figure in list(finder(rest)):
             found.append(figure)
             rest = blank(rest, figure.start, figure.end)
@@ -75,6 +86,12 @@ def _dates(text: str) -> Iterator[Figure]:
 
 def _times(text: str) -> Iterator[Figure]:
     return (Figure(m.start, m.end, "", "time", readings=m.readings) for m in find_times(text))
+
+
+def _quarters(text: str) -> Iterator[Figure]:
+    for match in _QUARTER.finditer(text):
+        number = ORDINALS[match[2].lower()] if match[2] else int(match[1] or match[3])
+        yield Figure(*match.span(), "", "quarter", readings=((number,),))
 
 
 def _spans_of_years(text: str) -> Iterator[Figure]:
@@ -184,6 +201,9 @@ def _classified(figure: Figure, text: str) -> Figure:
 
 def _qualified(figure: Figure, sentence: str) -> Figure:
     text = sentence[figure.start : figure.end]
+    if figure.kind == "label":
+        name = terms(sentence[max(0, figure.start - 30) : figure.start])[-1:]
+        return replace(figure, text=text, qualifiers=Qualifiers(counted=frozenset(name)))
     if figure.kind != "amount":
         return replace(figure, text=text)
     return replace(

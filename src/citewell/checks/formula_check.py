@@ -7,7 +7,9 @@ from citewell.checks.agreement import agrees, shown
 from citewell.checks.arithmetic import calculate, inputs, show
 from citewell.checks.figures import Figure, find_figures
 from citewell.checks.finding import Finding, failed
+from citewell.checks.grammar import keywords
 from citewell.checks.mentions import mentions
+from citewell.checks.names import find_names
 from citewell.checks.qualifiers import Qualifiers
 from citewell.checks.selection import Excerpt, Statement
 from citewell.checks.units import PERCENT
@@ -47,11 +49,14 @@ def check_formula(formula: str, statement: Statement) -> tuple[Finding, str]:
     excerpts = tuple(item.excerpt for item in used)
     derived = next((f for f in statement.figures if _is_result(f, result, scale)), None)
     if derived is None:
-        reason = f"the formula gives {show(result, 4)}, which the claim does not state"
+        reason = f"the formula gives {show(result, 6)}, which the claim does not state"
         return failed(NAME, "unsupported", reason, *excerpts), statement.text
     if derived.qualifiers.trend * _direction(result, used) < 0:
         reason = f"the quoted figures change by {shown(derived)} in the other direction"
         return failed(NAME, "contradicted", reason, *excerpts), _without(derived, statement.text)
+    if stray := _not_about(statement, used):
+        reason = f"the formula's inputs are not those of {stray}"
+        return failed(NAME, "partial", reason, *excerpts), _without(derived, statement.text)
     check = Check(NAME, "passed", f"{shown(derived)} was recomputed as {formula}")
     return Finding(check, excerpts), _without(derived, statement.text)
 
@@ -80,9 +85,18 @@ def _is_result(figure: Figure, result: Fraction, scale: int) -> bool:
     values = (result, result * (100 if figure.unit == PERCENT else scale))
     exact = replace(figure, step=Fraction(1), qualifiers=Qualifiers())
     signed = not figure.qualifiers.trend
-    return figure.value is not None and any(
+    return figure.kind == "amount" and any(
         agrees(figure, replace(exact, value=value if signed else abs(value))) for value in values
     )
+
+
+def _not_about(statement: Statement, used: list[Input]) -> str | None:
+    """A name of the claim that the source has, but not where the inputs are."""
+    elsewhere = statement.covered_by(statement.candidates) - statement.covered_by(
+        item.excerpt for item in used
+    )
+    names = find_names(statement.text, openers=True)
+    return next((name.text for name in names if keywords(name.text) <= elsewhere), None)
 
 
 def _direction(result: Fraction, used: list[Input]) -> int:

@@ -24,7 +24,7 @@ _VERB = (
     rf"[a-z]{{2,}}ed|{'|'.join(list(_IRREGULAR)[:-6])}|cut|set|put|beat|hit|found)\b"
 )
 _ADVERB = r"(?:(?:also|then|later|now|still|never|not|first|[a-z]+ly) )?"
-_INTRO = r"(?:(?:In|On|At|By|As|After|Before|During|Since|From|Today|However|Later)\b[^,]{0,60}, )?"
+_INTRO = r"(?:(?:According|In|On|At|By|As|After|Before|During|Since|From|Today|However|Later)\b[^,]{0,60}, )?"
 _PRONOUN = re.compile(rf"{_INTRO}(?i:(it|he|she|they)|(its|his|her|their))\b(?!['’])")
 # In "It is clear that", the pronoun stands for nothing.
 _EMPTY_IT = re.compile(r" (?:is|was|seems|appears|takes|took)(?: \w+){0,3} (?:that|to|whether)\b")
@@ -133,6 +133,12 @@ def parts_of(claim: str) -> list[str]:
             subject = lead or subject_of(claim[start:])
     parts.append(f"{lead} {claim[start:]}".strip())
     return [f"{p[0].upper()}{p[1:].rstrip('.')}." for p in parts if p] if start else [claim]
+
+
+def clauses_of(sentence: str) -> list[str]:
+    """Like `parts_of`, but rougher: it cuts before whatever may be a second verb."""
+    first, *others = re.split(rf",? (?:and|but) (?={_ADVERB}(?:{_VERB}|[a-z]+s ))", sentence)
+    return [first, *(f"{subject_of(sentence)} {other}" for other in others)]
 
 
 def _last_name(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 
-OTHER = "another language"
+OTHER = "unrecognised"
 
 # Common words that are rare in English text.
 _WORDS = {

@@ -1,13 +1,15 @@
 """What each figure in a sentence belongs to: the words of its own clause or table cell."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
 from citewell.checks.agreement import comparable
 from citewell.checks.figures import Figure, find_figures
 from citewell.checks.grammar import keywords, subject_of
+from citewell.checks.qualifiers import Qualifiers
+from citewell.checks.units import PERCENT, POINTS
 
 # Where one figure's clause ends and the next one's begins, the surest sign first.
 _BREAKS = [
@@ -37,6 +39,21 @@ def mentions(sentence: str) -> tuple[Mention, ...]:
         Mention(figure, about(sentence, figure, figures) - figure_keys(figure))
         for figure in figures
     )
+
+
+def implied_changes(sentence: str) -> list[Mention]:
+    """A rise "from 4% to 6%" is also one by 2 percentage points."""
+    changes = []
+    for first, second in pairwise(m for m in mentions(sentence) if m.figure.kind == "amount"):
+        old, new = first.figure, second.figure
+        roles = (old.qualifiers.role, new.qualifiers.role)
+        if roles == ("from", "to") and old.unit == new.unit and old.value and new.value:
+            size, unit = abs(new.value - old.value), POINTS if new.unit == PERCENT else new.unit
+            how = Qualifiers(trend=1 if new.value > old.value else -1, role="by")
+            text = f"going from {old.text} to {new.text}"
+            change = replace(new, text=text, value=size, unit=unit, qualifiers=how, incidental=True)
+            changes.append(Mention(change, first.about | second.about))
+    return changes
 
 
 def figure_keys(figure: Figure) -> frozenset[str]:

@@ -5,6 +5,12 @@ from citewell.checks.names import Name, find_names, name_keys, unnamed_words
 from citewell.checks.selection import Statement
 
 NAME = "names"
+# "The university" does not back "Yale University", and "Order" alone names nothing.
+_KINDS = frozenset(
+    """university college school institute company group bank council committee department ministry
+    association order church museum hospital street river lake city county state national
+    international award prize president minister director professor bachelor master""".split()
+)
 
 
 def check_names(statement: Statement) -> Finding:
@@ -15,7 +21,7 @@ def check_names(statement: Statement) -> Finding:
         lacking = lacking_words(name, statement)
         if lacking and (other := _namesake(name, lacking, statement)):
             return failed(NAME, "partial", f"the source names {other}, the claim {name.text}")
-        if len(lacking) == len(name.words):
+        if set(name.words) - _KINDS and set(name.words) - _KINDS <= set(lacking):
             return failed(NAME, "partial", f"the source does not name {name.text}")
     return passed(NAME)
 

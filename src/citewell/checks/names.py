@@ -10,7 +10,7 @@ from citewell.checks.figures import find_figures
 from citewell.evidence.words import STOP_WORDS, stem, words
 
 _TOKEN = re.compile(r"(?:[^\W\d_]\.){2,}|[^\W_]+(?:[&+#]+[^\W_]*)?")
-_JOINERS = re.compile(r"[ -]|\. |['’]| (?:de|van|von|der|da|del|la|le|bin|al|of|of the)[ -]")
+_JOINERS = re.compile(r"[ -]|\. |['’]| (?:de|van|von|der|da|del|la|le|bin|al)[ -]")
 _OPENING = re.compile(r"(?:^|[.!?:|] |[\"“‘(]|(?:^| )')[\W\d]*$")
 _NOT_NAMES = frozenset(
     """fy mr mrs ms dr prof sir inc ltd co corp llc plc jr sr st monday tuesday wednesday thursday
@@ -20,6 +20,7 @@ _SYNONYMS = [
     "us,usa,united states,america,american",
     "uk,united kingdom,britain,british",
     "eu,european union",
+    "ai,artificial intelligence",
     "netherlands,dutch,holland",
     "france,french",
     "spain,spanish",
@@ -69,7 +70,7 @@ def find_names(sentence: str, openers: bool = False) -> tuple[Name, ...]:
     names = (
         Name(run[0].start(), run[-1].end(), text[run[0].start() : run[-1].end()])
         for run in runs
-        if openers or not _merely_opens(run, sentence)
+        if (openers or not _merely_opens(run, sentence)) and not _abbreviates(run[0], sentence)
     )
     return tuple(name for name in names if name.words)
 
@@ -118,6 +119,14 @@ def _merely_opens(run: list[re.Match[str]], sentence: str) -> bool:
     if len(run) > 1 or not first[0][1:].islower() or not first[0].isalpha():
         return False
     return _OPENING.search(sentence[max(0, first.start() - 12) : first.start()]) is not None
+
+
+def _abbreviates(token: re.Match[str], sentence: str) -> bool:
+    """Whether it only shortens the words before it: "click-through rate (CTR)"."""
+    if not sentence.endswith("(", 0, token.start()):
+        return False
+    before = [word for word in words(sentence[: token.start()]) if word not in ("of", "and", "the")]
+    return "".join(word[0] for word in before).endswith(token[0].removesuffix("s").lower())
 
 
 def _root(word: str) -> str:

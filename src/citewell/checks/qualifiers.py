@@ -52,7 +52,7 @@ class Qualifiers:
     trend: int = 0
     role: str = ""
     per: str = ""
-    # The stems of the next words, which may say what is counted.
+    # The stems of the next words, which may say what is counted; for "PEP 8", of the word before.
     counted: frozenset[str] = frozenset()
 
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from citewell.checks.agreement import agrees
 from citewell.checks.figures import find_figures
 from citewell.checks.grammar import keyword_spans, keywords
-from citewell.checks.mentions import figure_keys
+from citewell.checks.mentions import figure_keys, implied_changes
 from citewell.checks.pages import Line, Page, page_of
 from citewell.evidence.sources import Quote, Reading
 from citewell.ranking.overlap import rarity_among
@@ -152,6 +152,8 @@ class Statement:
 
     def _words_in(self, excerpt: Excerpt) -> frozenset[str]:
         """A figure that agrees counts as the statement's own words for it."""
-        stated = find_figures(excerpt.text) if self.figures else ()
+        if not self.figures:
+            return excerpt.line.keys
+        stated = [*find_figures(excerpt.text), *(m.figure for m in implied_changes(excerpt.text))]
         backed = [f for f in self.figures if any(agrees(f, other) for other in stated)]
         return excerpt.line.keys.union(*map(figure_keys, backed))

@@ -35,19 +35,25 @@ def same_subject(first: Excerpt, second: Excerpt) -> bool:
     if _tells_apart(first, second):
         return False
     ours, theirs = _named_subject(first), _named_subject(second)
+    inferred = _is_vague(first, second) and "row" not in (first.line.kind, second.line.kind)
+    if inferred and not (ours == theirs and ours) and not _fit(_topic(first), _topic(second)):
+        return False
     if ours and theirs:
         return _one_name(ours, first, theirs, second) or _one_name(theirs, second, ours, first)
     if ours or theirs:
         name, other = (ours, second) if ours else (theirs, first)
         return name <= _topic(other) | other.line.keys
+    ours, theirs = _topic(first), _topic(second)
+    if "field" in (first.line.kind, second.line.kind):
+        return bool(ours) and ours == theirs
+    if _is_vague(first, second):
+        return bool(ours and theirs) and _fit(ours, theirs)
     said = first.line.keys | second.line.keys
-    ours, theirs = _topic(first) - said, _topic(second) - said
-    if ours and theirs:
-        return ours <= theirs or theirs <= ours
-    if ours or theirs:
-        topic, other = (ours, second) if ours else (theirs, first)
-        return bool(topic & keywords(other.page.text[:5000])) or not _is_vague(first, second)
-    return not _is_vague(first, second) or bool(_topic(first) & _topic(second))
+    return _fit(ours - said, theirs - said)
+
+
+def _fit(ours: frozenset[str], theirs: frozenset[str]) -> bool:
+    return ours <= theirs or theirs <= ours
 
 
 def _one_name(short: frozenset[str], at: Excerpt, full: frozenset[str], other: Excerpt) -> bool:

@@ -138,6 +138,7 @@ def _spellings() -> tuple[dict[str, Unit], dict[str, Unit]]:
 UNITS_BEFORE, UNITS_AFTER = _spellings()
 # "Pounds" alone may be money or weight.
 POUND_WEIGHT = UNITS_AFTER["lb"]
+POINTS = UNITS_AFTER["percentage point"]
 
 SCALES = {
     "dozen": 12,

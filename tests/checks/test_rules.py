@@ -1,0 +1,181 @@
+"""What the checker finds with no model."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from citewell.checks import pages
+from citewell.checks.checker import Checker
+from citewell.checks.distortion import distortion
+from citewell.checks.selection import Statement
+
+check = Checker(None).check
+BRIDGE = "The town is small. The bridge opened in 1931 and is 412 metres long."
+TABLE = "Region: North | 2022: 120 | 2023: 150\nRegion: South | 2022: 80 | 2023: 65"
+
+
+def outcome(claim, name):
+    return next(found.outcome for found in claim.checks if found.name == name)
+
+
+def test_a_wrong_figure_is_contradicted_with_the_sentence_that_says_otherwise(read):
+    claim = check("The bridge is 421 m long.", [read(BRIDGE)])
+    assert (claim.verdict, claim.cites) == ("contradicted", ("S1",))
+    assert claim.reason == "the source says 412 metres, the claim 421 m"
+    assert [quote.text for quote in claim.quotes] == [BRIDGE.partition(". ")[2]]
+
+
+def test_a_right_figure_alone_is_not_support(read):
+    claim = check("The bridge is 412 m long.", [read(BRIDGE)])
+    assert (claim.verdict, outcome(claim, "figures")) == ("unchecked", "passed")
+    assert outcome(claim, "entailment") == "not_run"
+
+
+def test_a_figure_that_the_source_lacks_is_only_a_doubt(read):
+    claim = check("The bridge cost $3 million.", [read(BRIDGE)])
+    assert (claim.verdict, claim.reason) == ("partial", "the source does not give $3 million")
+
+
+@pytest.mark.parametrize(
+    ("source", "right", "wrong"),
+    [
+        ("Plan A costs $10 and Plan B costs $25.", "Plan B costs $25.", "Plan A costs $25."),
+        (TABLE, "The figure for North was 150 in 2023.", "The figure for South was 150 in 2023."),
+        (TABLE, "North had 120 in 2022.", "North had 120 in 2023."),
+        (
+            "Sales were $84 million in 2022 and $97 million in 2023.",
+            "Sales reached $97 million.",
+            "In 2022, sales were $97 million.",
+        ),
+        (
+            "Orlex makes pumps. It was founded in 1954. Its rival Dunmar was founded in 1971.",
+            "Orlex was founded in 1954.",
+            "Orlex was founded in 1971.",
+        ),
+        (
+            "## Lake Orsa\n\nThe lake is 94 m deep.\n\n## Lake Venn\n\nThe lake is 31 m deep.",
+            "Lake Venn is 31 m deep.",
+            "Lake Venn is 94 m deep.",
+        ),
+        (
+            "The rate went from 4% to 6%.",
+            "The rate rose by 2 percentage points.",
+            "The rate rose by 6%.",
+        ),
+    ],
+)
+def test_a_figure_must_belong_to_the_same_thing(read, source, right, wrong):
+    assert outcome(check(right, [read(source)]), "figures") == "passed"
+    assert outcome(check(wrong, [read(source)]), "figures") == "failed"
+
+
+def test_the_year_may_come_from_the_date_of_the_page(read):
+    text, claim = "The mill closed on 3 March.", "The mill closed on March 3, 2021."
+    assert outcome(check(claim, [read(text, published_at="2021-03-04")]), "figures") == "passed"
+    assert outcome(check(claim, [read(text)]), "figures") == "failed"
+
+
+def test_names(read):
+    source = [read("Daniel Ash of the World Health Organization flew to Tunisia.")]
+    assert outcome(check("The WHO sent Dr Ash on a Tunisian trip.", source), "names") == "passed"
+    assert check("Ash flew to Morocco.", source).reason == "the source does not name Morocco"
+    reason = check("David Ash flew to Tunisia.", source).reason
+    assert reason == "the source names Daniel Ash, the claim David Ash"
+
+
+def test_quoted_words_must_be_in_the_source(read):
+    source = [read('She said that the plan "needs more work, and a good deal of luck".')]
+    assert outcome(check("It “Needs more work … [and] luck”.", source), "quotation") == "passed"
+    assert check('She said it "needs to be scrapped".', source).verdict == "unsupported"
+    assert outcome(check("The plan's authors' work goes on.", source), "quotation") != "failed"
+
+
+def test_a_whole_sentence_needs_no_model_in_any_language(read):
+    assert check("这座桥全长412米。", [read("小镇很小。这座桥全长412米。")]).verdict == "supported"
+
+
+def test_the_same_words_are_not_enough(read):
+    denied = read("The mine has closed. That is not true.")
+    assert check("The mine has closed.", [denied]).verdict == "unchecked"
+    assert check("The mine has closed", [read("Nobody says the mine has closed.")]).verdict == (
+        "unchecked"
+    )
+    other = read("Dunmar is a bank. It is closing.")
+    assert check("It is closing.", [other], context="Orlex is a mill.").verdict != "supported"
+
+
+def test_a_pass_on_a_snippet_says_so(read):
+    claim = check("The town is small.", [read(BRIDGE, kind="snippet")])
+    assert claim.verdict == "supported"
+    assert "snippet" in claim.reason
+
+
+def test_what_cannot_be_checked_says_why(read):
+    assert check("The town is small.", []).reason == "no cited source could be read"
+    assert check("?!", [read(BRIDGE)]).reason == "the claim has no words"
+    assert "longer than" in check("word " * 500, [read(BRIDGE)]).reason
+
+
+@pytest.mark.parametrize("change", [{"text": "The town is large."}, {"source": "S9"}, {"end": 999}])
+def test_a_quote_that_was_not_read_is_refused(read, change):
+    reading = read("The town is small.")
+    forged = replace(reading.quote(0, 18), **change)
+    claim = check("The town is small.", [reading], quotes=[forged])
+    assert (claim.verdict, claim.quotes) == ("unsupported", ())
+
+
+@pytest.mark.parametrize(
+    ("text", "formula", "verdict", "reason"),
+    [
+        ("North grew 25% from 2022 to 2023.", "(150 - 120) / 120", "unchecked", "no entailment"),
+        ("North grew 30% from 2022 to 2023.", "(150 - 120) / 120", "unsupported", "gives 0.25"),
+        ("North grew 30%.", "(156 - 120) / 120", "unsupported", "do not give 156"),
+        ("North fell 25%.", "(150 - 120) / 120", "contradicted", "other direction"),
+        ("South grew 25%.", "(150 - 120) / 120", "partial", "not those of South"),
+        ("North grew 25%.", "150 / 0", "unsupported", "divides by zero"),
+    ],
+)
+def test_a_derived_figure_is_recomputed(read, text, formula, verdict, reason):
+    claim = check(text, [read(TABLE)], formula=formula)
+    assert (claim.verdict, claim.formula) == (verdict, formula)
+    assert reason in claim.reason
+
+
+@pytest.mark.parametrize(
+    ("source", "claim", "word"),
+    [
+        ("The firm may open a second plant.", "The firm will open a second plant.", "may"),
+        ("The firm denied that it sold the data.", "The firm sold the data.", "denied"),
+        ("Some users reported long delays.", "All users reported long delays.", "Some"),
+        ("Tea is associated with poor sleep.", "Tea causes poor sleep.", "associated with"),
+        ("Clients should send a header.", "Clients must send a header.", "should"),
+        ("Net profit was €56 million.", "Operating profit was €56 million.", "Net"),
+        ("The outage caused a backlog.", "A backlog caused the outage.", "caused"),
+    ],
+)
+def test_a_claim_may_not_bend_its_source(read, source, claim, word):
+    assert f"“{word}”" in distortion(Statement(claim, [read(source)]))
+    assert distortion(Statement(source, [read(source)])) is None
+
+
+def test_prepared_pages_are_reused_and_bounded(read, monkeypatch):
+    monkeypatch.setattr(pages, "_CACHED_CHARACTERS", 3000)
+    first = pages.page_of(read("First."))
+    assert pages.page_of(read("First.", "S2", uri="S1.md")) is first
+    for number in range(3):
+        pages.page_of(read(f"Page {number}."))
+    assert pages.page_of(read("First.")) is not first
+
+
+WORDS = """The It he Orlex Dunmar of was is and which , ; . . " “ ” ( ) | : # - 1931 412 m % $ 0 not
+    may rose from to by May 3 half 桥 é İ sold ``` …""".split()
+TEXT = st.lists(st.sampled_from([*WORDS, "\n"]), max_size=25).map(" ".join)
+
+
+@given(TEXT, TEXT, TEXT, st.sampled_from([None, "412 / 3"]))
+def test_every_quote_is_an_exact_span(read, text, source, context, formula):
+    claim = check(text, [read(source)], context=context, formula=formula)
+    assert claim.text == text
+    assert all(source[quote.start : quote.end] == quote.text for quote in claim.quotes)
