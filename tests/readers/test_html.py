@@ -47,6 +47,7 @@ def test_only_the_article_of_a_site_is_read():
         ("<p>It holds 10<sup>6</sup> litres.</p>", "It holds 10⁶ litres."),
         ('Its <a href="/r">record</a> is good.<br>', "Its record is good."),
         ("<h2>Railway</h2>", "## Railway"),
+        ("Its &#1;record is good.<div>×</div>", "Its record is good."),
         ("<pre>if wet:\n    wait()</pre>", "```\nif wet:\n    wait()\n```"),
         ("<ol start=3><li>Dredge it<li>Build it</ol>", "3. Dredge it\n4. Build it"),
         (
@@ -144,6 +145,10 @@ def test_links_and_footnotes_have_spans():
         ("the survey", "https://example.org/s", False),
         ("[1]", "Lee, 2020. https://example.org/l", True),
     ]
+
+
+def test_tags_that_are_never_closed():
+    assert text("<html>" + "<div><font>Ahoy" * 1500).count("Ahoy") == 1500
 
 
 def test_metadata():

@@ -102,6 +102,22 @@ def test_a_table_on_its_side():
     assert text(pdf(f"q 0 1 -1 0 700 0 cm {table(ROWS)} Q")) == TABLE
 
 
+def test_dots_that_lead_to_a_figure_go():
+    lines = [
+        at(72, 700 - 14 * n, f"{cargo} {'. ' * 30}{n + 4}")
+        for n, cargo in enumerate(["Coal", "Wool"])
+    ]
+    assert text(pdf("".join(lines))) == "Coal: 4\nWool: 5"
+
+
+def test_a_wide_space_after_a_full_stop_is_not_a_column():
+    page = at(72, 700, "It rained.") + at(128, 700, "We stayed in the port and")
+    page += at(72, 688, "we waited.") + at(134, 688, "Then the sky cleared.")
+    assert (
+        text(pdf(page)) == "It rained. We stayed in the port and we waited. Then the sky cleared."
+    )
+
+
 def test_a_form_has_no_header():
     rows = [("Owner", "Ann Lee"), ("Vessel", "Tern"), ("Flag", "Malta")]
     page = table(rows, font=lambda row, column: "Plain" if column else "Bold")

@@ -28,13 +28,17 @@ def runs_of(inline: Inline) -> list[Run]:
 
 def text_of(inline: Inline) -> str:
     text = inline if isinstance(inline, str) else "".join(run.text for run in inline)
-    return " ".join(normalise(text).split())
+    # Most cells of a large table are plain, and normalising them took most of the time.
+    is_plain = text.isascii() and text.isprintable()
+    return " ".join((text if is_plain else normalise(text)).split())
 
 
 def tidy(inline: Inline) -> list[Run]:
     """Normalised runs with single spaces, and none at either end."""
+    if isinstance(inline, str) or not any(run.target or run.is_footnote for run in inline):
+        return [Run(text)] if (text := text_of(inline)) else []
     merged: list[Run] = []
-    for run in runs_of(inline):
+    for run in inline:
         if merged and merged[-1][1:] == run[1:] and not run.is_footnote:
             merged[-1] = run._replace(text=merged[-1].text + run.text)
         else:

@@ -21,7 +21,7 @@ _NOT_LETTERS = re.compile(r"[\W_]+")
 # A stretch of this many letters is too long to match by chance.
 _PROBE = 24
 _LOOSE = "citewell-loose"
-_CAPTION = re.compile(r"caption|credit", re.IGNORECASE)
+_CAPTION = re.compile(r"caption|(?:photo|image).?credit", re.IGNORECASE)
 _NUMBERED_CAPTION = re.compile(r"\s*[^\W\d]+\.? ?\d+[.:]")
 _COPYRIGHT = re.compile(r"\s*(?:©|copyright\b.*\b\d{4}\b)", re.IGNORECASE | re.DOTALL)
 
@@ -82,9 +82,9 @@ def find_article(root: Element, title: str) -> Article | None:
         return None
     page = deepcopy(root)
     drop_unseen(page)
-    blocks = [block for block in map(_Block, _leaves(page)) if block.letters]
+    blocks = list(map(_Block, _leaves(page)))
     lines = {_letters("".join(line.itertext())) for line in found.body.iter(etree.Element)}
-    kept = _matching(blocks, wanted, lines)
+    kept = _matching([block for block in blocks if block.letters], wanted, lines)
     if sum(len(block.letters) for block in kept) <= 0.6 * len(wanted):
         # The text is in the page's data, for a script to show.
         return Article(_paragraphs(found.body), found.author, found.date)

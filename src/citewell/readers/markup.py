@@ -19,6 +19,13 @@ _UNSEEN = "title script style template svg select button iframe canvas rt rp ann
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _SOURCE_BREAK = re.compile(r"(?<=(\S))[ \t]*\n\s*(?=(\S))")
 _NOTE_LABEL = re.compile(r"\[?(\d{1,3}|[a-z*†‡])\]?")
+# Control characters, which lxml reads but will not let be written back to a tree.
+_FORBIDDEN = re.compile(
+    r"&#0*(?:[0-8]|1[124-9]|2\d|3[01]|x0*(?:[0-8bcef]|1[\da-f]));", re.IGNORECASE
+)
+# Tags that are never closed nest deeper than the parser and the walk below can follow.
+_TOO_DEEP = "boolean(" + "/*" * 250 + ")"
+_WRAPPER = re.compile(r"</?(div|font|span|center|b|i)(?:\s[^<>]*)?>", re.IGNORECASE)
 # XHTML may write these with no end tag, which in HTML would swallow the rest of the page.
 _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe)\b([^<>]*)/>", re.IGNORECASE)
 
@@ -28,7 +35,10 @@ def parse_html(text: str) -> Element:
 
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     text = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
-    root = etree.fromstring(text.encode("utf-8", "ignore"), parser)
+    root = etree.fromstring(_FORBIDDEN.sub("", text).encode("utf-8", "ignore"), parser)
+    if root is not None and root.xpath(_TOO_DEEP):
+        flat = _WRAPPER.sub(lambda tag: "<hr>" if tag[1].lower() == "div" else "", text)
+        root = etree.fromstring(flat.encode("utf-8", "ignore"), parser)
     return parser.makeelement("html") if root is None else root
 
 

@@ -74,7 +74,7 @@ class _Writer:
 
     def write_page(self, number: int, lines: list[Line]) -> None:
         self.layout.mark(f"p. {number}")
-        notes = take_footnotes(lines)
+        notes = take_footnotes(lines, self._body_size)
         blocks = top_to_bottom(list(blocks_of(lines)))
         for block in blocks:
             self._write_block(block)

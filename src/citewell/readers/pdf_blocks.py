@@ -8,6 +8,9 @@ from citewell.readers.inline import Run, joint
 from citewell.readers.pdf_lines import Line
 from citewell.readers.wrapping import FIELD, ITEM, SENTENCE_END, wrapped
 
+# A page with more is a map or a chart, which has no order to mend.
+_MOST_BLOCKS = 300
+
 
 def blocks_of(lines: list[Line]) -> Iterator[list[Line]]:
     steps = [a.baseline - b.baseline for a, b in pairwise(lines) if a.baseline - b.baseline > 4]
@@ -24,6 +27,8 @@ def blocks_of(lines: list[Line]) -> Iterator[list[Line]]:
 
 def top_to_bottom(blocks: list[list[Line]]) -> list[list[Line]]:
     """Forms and designed pages draw their parts in any order. Columns keep theirs."""
+    if len(blocks) > _MOST_BLOCKS:
+        return blocks
     ordered: list[list[Line]] = []
     for block in blocks:
         below = (n for n, other in enumerate(ordered) if _is_above(block, other[0]))
@@ -41,7 +46,7 @@ def _stand_together(group: list[Line], line: Line, leading: float) -> bool:
     last = group[-1]
     step = last.baseline - line.baseline
     if _is_row(line) and _is_row(group[0]):
-        return 0 < step < 4 * line.size
+        return 0 < step < 4 * line.size and line.size < 1.2 * last.size
     if abs(line.size - last.size) > 0.08 * line.size:
         return False
     if _is_row(group[0]) and len(group) > 1 and is_table(group):

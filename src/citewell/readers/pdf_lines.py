@@ -14,13 +14,17 @@ from citewell.readers.inline import Run
 
 # PDFium puts one of these, and no line end, for a hyphen that ends a line.
 _LINE = re.compile("[^\r\n\x02\ufffe]+[\x02\ufffe]?")
+_BREAK = re.compile(r"(?<=\S) ?\r\n(?=\S)")
+_LEADER = re.compile(r"(?:\. ?){6,}")
 _WORD = re.compile(r"\S+")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _SHAPED = re.compile("[\ufb1d-\ufdff\ufe70-\ufefc]+")
-_NOTE_MARK = re.compile(r"(?<=[\w.,;:)”\"%])\d{1,3}(?=[\s.,;:)]|$)")
+_NOTE_MARK = re.compile(r"(?<=[\w.,;:)”\"%\0])[−-]?\d{1,3}(?=[\s.,;:)\0]|$)")
 _BOLD = re.compile(rb"(?i:bold|black|heavy|demi)|-Medi|\+?(?:CM|SF)BX")
 # A gap of this many times the height of the text parts two cells or columns.
 _GAP = 1.0
+# Justified prose may leave more than that after a full stop.
+_STOP_GAP = 2.5
 
 Box = tuple[float, float, float, float]
 
@@ -69,17 +73,25 @@ class PageReader:
         self._rect = pdfium.FS_RECTF()
         self._text = self._characters()
         self._turn = self._upright()
+        # Each of these keeps the length of the text, and so PDFium's indexes.
+        self._text = _BREAK.sub(self._true_break, self._text)
+        self._text = _LEADER.sub(lambda dots: " " * len(dots[0]), self._text)
         self._links = [(self._turned(box), uri) for box, uri in _links(document, page)]
 
     def lines(self) -> list[Line]:
         """In the order in which the file draws them."""
-        lines: list[Line] = []
-        for line in filter(None, (self._line(*m.span()) for m in _LINE.finditer(self._text))):
-            if lines and _is_rest_of(lines[-1], line):
-                _extend(lines[-1], line)
-            else:
-                lines.append(line)
-        return lines
+        lines = (self._line(*match.span()) for match in _LINE.finditer(self._text))
+        return [line for line in lines if line]
+
+    def _true_break(self, match: re.Match[str]) -> str:
+        """PDFium also ends a line where the text steps up or down for a raised or lowered sign."""
+        before, after = match.start() - 1, match.end()
+        size = max(self._size(before), self._size(after))
+        if abs(self._baseline(before) - self._baseline(after)) < 0.6 * size:
+            gap = self._edges(after)[0] - self._edges(before)[1]
+            if gap > -0.3 * size:
+                return (" " if gap > 0.15 * size else "\0") * len(match[0])
+        return match[0]
 
     def _upright(self) -> complex:
         """The turn that sets the text level. Wide tables and slides are often on their side."""
@@ -107,7 +119,7 @@ class PageReader:
 
     def _line(self, start: int, end: int) -> Line | None:
         words = [word.span() for word in _WORD.finditer(self._text, start, end)]
-        if not words:
+        if not self._text[start:end].replace("\0", "").strip():
             return None
         longest = max(words, key=lambda word: word[1] - word[0])[0]
         size, baseline = self._size(longest), self._baseline(longest)
@@ -120,12 +132,14 @@ class PageReader:
         for (_, word_end), following in zip(words, [*words[1:], None], strict=True):
             right = self._edges(word_end - 1)[1]
             next_left = self._edges(following[0])[0] if following else 0.0
-            if following is None or next_left - right > _GAP * size:
+            is_stop = self._text[word_end - 1] in ".!?" and self._text[word_end - 2].isalpha()
+            if following is None or next_left - right > (_STOP_GAP if is_stop else _GAP) * size:
                 runs = self._runs(first, word_end, size, baseline)
                 is_bold = self._is_bold(first) and self._is_bold(word_end - 1)
-                pieces.append(Piece(runs, left, right, is_bold))
+                if "".join(run.text for run in runs).strip():
+                    pieces.append(Piece(runs, left, right, is_bold))
                 first, left = following[0] if following else 0, next_left
-        return Line(pieces, baseline, size)
+        return Line(pieces, baseline, size) if pieces else None
 
     def _runs(self, start: int, end: int, size: float, baseline: float) -> list[Run]:
         """The text between two indexes, divided at links and at raised footnote numbers."""
@@ -191,23 +205,6 @@ class PageReader:
         return float(round(pdfium.FPDFText_GetFontSize(self._handle, index) * scale, 1)) or 10.0
 
 
-def _is_rest_of(line: Line, rest: Line) -> bool:
-    """PDFium ends a line where the text comes back down from a raised or lowered sign."""
-    is_level = abs(line.baseline - rest.baseline) < 0.5 * max(line.size, rest.size)
-    return is_level and rest.left > line.right - 0.3 * line.size
-
-
-def _extend(line: Line, rest: Line) -> None:
-    last, gap = line.pieces[-1], rest.left - line.right
-    if len(rest.text) > len(line.text):
-        line.baseline, line.size = rest.baseline, rest.size
-    if gap <= _GAP * line.size:
-        first = rest.pieces.pop(0)
-        last.runs += [Run(" "), *first.runs] if gap > 0.15 * line.size else first.runs
-        last.right = first.right
-    line.pieces += rest.pieces
-
-
 def _links(document: Any, page: Any) -> list[tuple[Box, str]]:
     links: list[tuple[Box, str]] = []
     position, link, rect = ctypes.c_int(0), pdfium.FPDF_LINK(), pdfium.FS_RECTF()
@@ -226,7 +223,7 @@ def _whole(text: str) -> str:
     """Joins the halves of surrogate pairs, and spells PDFium's line-end hyphen as one."""
     if not text.isascii():
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-    return text.replace("\x02", "-").replace("\ufffe", "-")
+    return text.replace("\0", "").replace("\x02", "-").replace("\ufffe", "-")
 
 
 def _unshaped(text: str) -> str:

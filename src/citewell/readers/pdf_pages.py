@@ -91,7 +91,7 @@ def _gutter(page: list[Line]) -> float | None:
     return median(row[1].left for row in prose) - 2
 
 
-def take_footnotes(page: list[Line]) -> list[str]:
+def take_footnotes(page: list[Line], body_size: float) -> list[str]:
     """Takes the notes off the foot of a page, and points their raised numbers at them."""
     pieces = [piece for line in page for piece in line.pieces]
     labels = {run.text for piece in pieces for run in piece.runs if run.is_footnote}
@@ -105,7 +105,7 @@ def take_footnotes(page: list[Line]) -> list[str]:
     note: list[str] | None = None
     for line in page:
         start = _NOTE_START.match(line.text)
-        if line.size >= size:
+        if line.size >= min(size, body_size):
             note = None
         elif start and start[1] in labels:
             note = notes.setdefault(start[1], [])

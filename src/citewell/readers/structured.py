@@ -83,7 +83,7 @@ def _flat(value: Any, prefix: str = "") -> str:
         )
     if isinstance(value, list):
         return ", ".join(map(_flat, value))
-    return value if isinstance(value, str) else json.dumps(value)
+    return without_colours(value) if isinstance(value, str) else json.dumps(value)
 
 
 def write_xml(layout: Layout, text: str) -> None:
