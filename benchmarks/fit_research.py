@@ -24,6 +24,7 @@ from citewell.loop.local.odds import WEIGHTS_FILE
 from citewell.loop.local.team import local_team
 from citewell.loop.searchers import FileSearcher
 from citewell.parts import Parts
+from citewell.ranking.relevance import Relevance
 from citewell.settings import Settings
 
 DEPTH = DEPTHS["standard"]
@@ -45,7 +46,7 @@ async def explore(question, corpus, reranker) -> Findings:
     return findings
 
 
-def examples(findings, gold, corpus):
+def examples(findings, gold, corpus, reranker):
     """Each judgement that the run made, with its signals and whether it should have said yes."""
 
     def is_gold(passage):
@@ -61,10 +62,11 @@ def examples(findings, gold, corpus):
             alone = dict(takewhile(lambda signal: signal[0] != "alone_odds", note.signals.items()))
             yield "alone", alone, right
             yield "direct", note.signals, right
+    relevance = Relevance(reranker, corpus.rarity)
     followed = sorted((n for n in findings.notes if n.query.lead), key=lambda n: -n.score)
     for note in [*starting_notes(findings, findings.question)[:3], *followed[:1]]:
         seen = {link.passage.source.uri for link in findings.chain(note)}
-        for lead in find_leads(findings, findings.notes.index(note), corpus):
+        for lead in find_leads(findings, findings.notes.index(note), corpus, relevance):
             found = corpus.search(f"{lead.name} {findings.question}", 4, lead.name)
             leads_on = any(is_gold(p) and p.source.uri not in seen for p in found)
             yield "lead", lead.signals, is_gold(note.passage) and leads_on
@@ -96,7 +98,7 @@ async def main(data: Path, work: Path, limit: int) -> None:
         corpus = await parts.corpus([str(folder_of(name, data, work))])
         for item in questions_of(name, data, "fit")[:limit]:
             findings = await explore(item.question, corpus, reranker)
-            for judgement, signals, label in examples(findings, item.gold, corpus):
+            for judgement, signals, label in examples(findings, item.gold, corpus, reranker):
                 rows[judgement].append((signals, label))
     save(rows)
 

@@ -29,6 +29,8 @@ _MIN_SIMILARITY = 0.2
 _MIN_NAME_MATCH = 0.5
 _MAX_QUERY_TERMS = 64
 
+_OPENING_HEADINGS = terms("abstract introduction overview summary")
+
 _Hit = tuple[Folder, Entry]
 
 
@@ -62,7 +64,12 @@ class Corpus:
             return self._distinct(about, self._by_words(wanted, limit, terms(name)))[:limit]
         named = [hit for found in find_names(query)[:6] for hit in self._about(found.text)[:2]]
         titled = [hit for hit, _ in self._subjects_within(query)[:4]]
-        by_words = self._distinct(titled, named, self._by_words(wanted, limit))[:limit]
+        openings = [
+            (f, e)
+            for f, first in titled[:2]
+            for e in f.words.in_file(first.path, _OPENING_HEADINGS)
+        ]
+        by_words = self._distinct(titled, openings, named, self._by_words(wanted, limit))[:limit]
         by_meaning = self._distinct(self._by_meaning(query, max(3, limit // 3)))
         return list(dict.fromkeys([*by_words, *by_meaning]))
 

@@ -97,6 +97,12 @@ class WordIndex:
         clauses = [(Occur.Should, _term("subject", term)) for term in dict.fromkeys(wanted)]
         return self._top(Query.boolean_query(clauses), limit)
 
+    def in_file(self, path: str, headings: Sequence[str]) -> list[Entry]:
+        """The passage of one file that opens a section with such a heading."""
+        wanted = Query.term_set_query(_SCHEMA, "subject", [*headings])
+        clauses = [(Occur.Must, _term("path", path)), (Occur.Must, wanted)]
+        return self._top(Query.boolean_query(clauses), 1)
+
     def with_key(self, key: str) -> list[Entry]:
         return self._top(_term("key", key), 1)
 

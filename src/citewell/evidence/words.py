@@ -25,6 +25,17 @@ STOP_WORDS = frozenset(
     while who whom whose why will with would you your""".split()
 )
 
+# Forms of one word that a stemmer cannot bring together, each group led by the one that stays.
+_IRREGULAR = {
+    form: group.split()[0]
+    for group in """birth born, death die dies died dying dead, bury burial, lead led, run ran,
+    write wrote written, build built, win won, pay paid, sell sold, buy bought, make made,
+    begin began begun, take took taken, give gave given, hold held, keep kept, choose chose chosen,
+    teach taught, sing sang sung, speak spoke spoken, know knew known, send sent, spend spent,
+    lose lost, meet met, grow grew grown, add added adding, child children, woman women""".split(",")
+    for form in group.split()
+}
+
 _stemmer = Stemmer.Stemmer("english")
 _stemmer_lock = threading.Lock()
 
@@ -53,7 +64,7 @@ def stem(word: str) -> str:
     if _THOUSANDS.fullmatch(word):
         return word.replace(",", "")
     with _stemmer_lock:
-        return str(_stemmer.stemWord(word))
+        return str(_stemmer.stemWord(_IRREGULAR.get(word, word)))
 
 
 def is_unspaced(text: str) -> bool:

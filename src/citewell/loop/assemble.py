@@ -61,11 +61,8 @@ def _uses(draft: Draft) -> dict[str, str]:
     """A line on what each cited source gave the report."""
     places: dict[str, list[str]] = {}
     for section in draft.sections:
-        for claim in section.claims:
-            for quote in claim.quotes:
-                places.setdefault(quote.source, []).append(claim.heading or section.title)
+        for quote in (quote for claim in section.claims for quote in claim.quotes):
+            places.setdefault(quote.source, []).append(section.title)
     return {
-        source: f"{len(where)} {'quote' if len(where) == 1 else 'quotes'}, "
-        f"in {', '.join(dict.fromkeys(where))}"
-        for source, where in places.items()
+        source: f"quoted in {', '.join(dict.fromkeys(titles))}" for source, titles in places.items()
     }

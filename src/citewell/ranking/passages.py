@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from citewell.evidence.sentences import Sentence, sentences
 from citewell.evidence.sources import Reading, Source
@@ -31,6 +32,13 @@ class Passage:
     @property
     def context(self) -> str:
         return ": ".join(dict.fromkeys(filter(None, (self.source.title, self.heading))))
+
+    @property
+    def name(self) -> str:
+        """Its document's title, or what the document defines if the title is only a file's name."""
+        title = self.source.title
+        is_untitled = title == PurePath(self.source.uri).stem and self.subjects[:1] == (title,)
+        return self.subjects[-1] if is_untitled else title
 
     @property
     def label(self) -> str:

@@ -18,6 +18,7 @@ _STATUS_LINES = {
     "complete": "",
 }
 _UNCITED_SHOWN = 3
+_PLACES_SHOWN = 4
 
 
 def to_markdown(report: Report) -> str:
@@ -29,6 +30,7 @@ def to_markdown(report: Report) -> str:
 def _blocks(report: Report) -> Iterator[str]:
     yield f"# {escape(report.question)}"
     yield _STATUS_LINES.get(report.status, f"**This run is {report.status.replace('_', ' ')}.**")
+    yield report.extras.get("review", {}).get("text", "")
     for section in report.sections:
         yield f"## {escape(section.title)}"
         yield from _section(section, report)
@@ -38,7 +40,7 @@ def _blocks(report: Report) -> Iterator[str]:
     yield from _listed("Withheld Claims", withheld)
     if report.sections:
         yield from _sources(report)
-    else:
+    elif report.status == "no_evidence":
         tried = [f"{escape(search.query)} ({search.provider})" for search in report.searches]
         yield from _listed("Searches Tried", tried)
     yield from _listed("Notices", [escape(notice) for notice in report.notices])
@@ -109,7 +111,8 @@ def _claim(claim: Claim, report: Report) -> str:
     if claim.formula:
         remarks.append(f"computed as {escape(claim.formula)}")
     if claim.independent_sources:
-        remarks.append(_count(claim.independent_sources, "independent source"))
+        count = claim.independent_sources
+        remarks.append("one source" if count == 1 else f"{count} independent sources")
     return " ".join(filter(None, (text, marks, f"*({'; '.join(remarks)})*" if remarks else "")))
 
 
@@ -151,7 +154,8 @@ def _sources(report: Report) -> Iterator[str]:
 
 def _entry(source: Source, quotes: list[Quote]) -> str:
     place = f"<{source.uri.replace(' ', '%20').replace('>', '%3E')}>" if is_web(source) else None
-    locators = ", ".join(dict.fromkeys(quote.locator for quote in quotes if quote.locator))
+    places = list(dict.fromkeys(quote.locator for quote in quotes if quote.locator))
+    locators = ", ".join(places[:_PLACES_SHOWN] + ["…"] * (len(places) > _PLACES_SHOWN))
     weaker = "search snippet only, weaker evidence" if source.kind == "snippet" else None
     details = "; ".join(filter(None, (source.published_at, locators, weaker, source.note)))
     line = f"[{source.id}] {escape(source.title)}, {place or escape(source.uri)}"

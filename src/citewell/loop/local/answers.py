@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import pairwise
 
 from citewell.evidence.words import STOP_WORDS, stem, terms, words
 from citewell.loop.findings import Findings, Note
-from citewell.loop.local.chains import best_chain, sides, starting_notes
+from citewell.loop.local.chains import best_chains, sides, starting_notes
 from citewell.loop.local.excerpts import Excerpt, Excerpts, distinct
-from citewell.loop.local.question import describes_something, names_in, needed_terms
+from citewell.loop.local.question import describes_something, go_between, names_in, needed_terms
 from citewell.loop.local.shapes import has_answer_shape
 from citewell.ranking.overlap import coverage
 from citewell.ranking.relevance import Relevance
@@ -19,11 +20,14 @@ _MIN_RELEVANCE = -1.0
 # Down to here a text may still answer in other words, but the reranker cannot tell.
 _MIN_DOUBTFUL = -7.0
 _NAME_FOUND = 0.7
-_DIRECT_CANDIDATES = 3
+_MISSPELT = 0.8
+_CANDIDATES = 3
 _SURE_STEP = 0.5
 # How much a sure second hop is worth, on the reranker's scale, against a single passage.
 _HOP_BONUS = 8.0
-_CLOSE_SECOND = 2.0
+_CLOSE_SECOND = 2.5
+# What a sentence must score for a query once the name that they share is taken out of both.
+_MIN_NAMELESS = -7.0
 
 
 @dataclass(frozen=True)
@@ -46,11 +50,11 @@ class Answers:
             return self._comparison(findings, part, compared)
         starts = starting_notes(findings, part)
         by_relevance = sorted(starts, key=lambda note: -note.signals.get("relevance", 0.0))
-        chains = [best_chain(findings, part)]
-        for note in [*starts[:1], *by_relevance[:_DIRECT_CANDIDATES]]:
+        chains = best_chains(findings, part)[:_CANDIDATES]
+        for note in [*starts[:1], *by_relevance[:_CANDIDATES]]:
             if [note] not in chains:
                 chains.append([note])
-        candidates = [self._along(part, chain) for chain in chains if chain]
+        candidates = [self._along(part, chain) for chain in chains]
         return max(
             candidates,
             key=lambda answer: (answer.gap is None, bool(answer.excerpts), answer.strength),
@@ -58,14 +62,14 @@ class Answers:
         )
 
     def _comparison(self, findings: Findings, part: str, compared: list[Note]) -> Answer:
-        chains = [best_chain(findings, part, start) for start in compared]
-        if not all(chain[0].score >= _SURE_STEP for chain in chains):
-            chains = [c if c[0].score >= _SURE_STEP else c[-1:] for c in chains]
+        chains = [[*best_chains(findings, part, start), [start]][0] for start in compared]
+        if not any(_is_cued(chain) and chain[0].score >= _SURE_STEP for chain in chains):
+            chains = [chain[-1:] for chain in chains]
         found = [self._steps(chain) for chain in chains]
         excerpts = distinct([steps[0] for steps in found] + [e for s in found for e in s[1:]])
         missing = self._missing_names(part, excerpts)
         gap = _nothing_on(missing) if missing else None
-        if not gap and len({len(chain) > 1 for chain in chains}) > 1 and describes_something(part):
+        if not gap and len({len(chain) > 1 for chain in chains}) > 1:
             short = next(chain[0] for chain in chains if len(chain) == 1)
             gap = f"The sources lead no further from “{short.passage.source.title}”."
         return Answer(tuple(excerpts), gap)
@@ -75,9 +79,9 @@ class Answers:
         excerpts = distinct([*steps, *(e for note in chain for e in self._runners_up(note))])
         together = " ".join(excerpt.in_context for excerpt in reversed(steps))
         [relevance] = self._relevance.score(part, [together])
-        strength = relevance + (_HOP_BONUS * (chain[0].score - 0.3) if len(chain) > 1 else 0.0)
+        strength = relevance + (_HOP_BONUS * (chain[0].score - 0.2) if len(chain) > 1 else 0.0)
         missing = self._missing_names(part, excerpts)
-        if not missing and self._answers(part, chain, steps, together):
+        if not missing and self._answers(part, chain, steps, excerpts):
             return Answer(tuple(excerpts), None, strength)
         if self._is_a_start(part, chain[-1], steps[-1], missing):
             gap = _nothing_on(missing) if missing else self._what_is_open(part, steps[-1])
@@ -98,7 +102,7 @@ class Answers:
         if set(terms(ranked[0].in_context)).issuperset(needed_terms(note.query.text)):
             return [excerpt for excerpt in ranked[:1] if not excerpt.is_fragment]
         least = max(0.0, ranked[0].score - _CLOSE_SECOND)
-        return [e for e in ranked[:2] if e.score >= least and not e.is_fragment]
+        return [e for e in ranked[:3] if e.score >= least and not e.is_fragment]
 
     def _steps(self, chain: list[Note]) -> list[Excerpt]:
         """The last note's best sentence, then each sentence that named the next step."""
@@ -112,13 +116,30 @@ class Answers:
                 steps.append(Excerpt(earlier.passage, lead.start, lead.end))
         return steps
 
-    def _answers(self, part: str, chain: list[Note], steps: list[Excerpt], together: str) -> bool:
+    def _answers(
+        self, part: str, chain: list[Note], steps: list[Excerpt], shown: list[Excerpt]
+    ) -> bool:
         query = chain[0].query.text
+        together = " ".join(excerpt.in_context for excerpt in reversed(shown))
         if len(chain) == 1:
+            # What a page says of its own subject is no answer about that subject's founder.
+            role = {term[:5] for term in terms(go_between(part) or "")}
+            if not role <= {term[:5] for term in terms(steps[0].in_context)}:
+                return False
             return has_answer_shape(part, steps[0].text) and self._covers(part, together)
         if not any(has_answer_shape(part, step.text) for step in steps):
             return False
-        return self._covers(query, steps[0].in_context) or self._covers(part, together)
+        return self._covers(part, together) or (
+            self._covers(query, steps[0].in_context) and self._adds_to_name(chain[0], steps[0])
+        )
+
+    def _adds_to_name(self, note: Note, excerpt: Excerpt) -> bool:
+        """A long name that matches can drown out a lack of what is asked about it."""
+        assert note.query.lead
+        nameless = note.query.text.replace(note.query.lead.name, "it")
+        if set(terms(excerpt.text)).issuperset(needed_terms(nameless)):
+            return True
+        return self._relevance.score(nameless, [excerpt.text])[0] >= _MIN_NAMELESS
 
     def _covers(self, question: str, text: str, least: float = _MIN_RELEVANCE) -> bool:
         """Whether the text has every word that is asked about, or says the same in others."""
@@ -133,16 +154,17 @@ class Answers:
         return relevance >= on_topic - _MAX_DROP
 
     def _missing_names(self, part: str, excerpts: list[Excerpt]) -> list[str]:
-        present = {t[:6] for e in excerpts for t in terms(e.passage.in_context)}
-        return [
-            name
-            for name in names_in(part)
-            if self._weighted_share(terms(name), present) < _NAME_FOUND
-        ] + _mistaken_kinds(part, excerpts, present)
+        present = {term for excerpt in excerpts for term in terms(excerpt.passage.in_context)}
+        found = {term for term in terms(part) if self._is_among(term, present)}
+        names = [n for n in names_in(part) if coverage(terms(n), found, self._rarity) < _NAME_FOUND]
+        return names + _mistaken_kinds(part, excerpts, found)
 
-    def _weighted_share(self, wanted: list[str], prefixes: set[str]) -> float:
-        """By how words begin, so that "Italian" is found in a text on Italians."""
-        return coverage(wanted, {t for t in wanted if t[:6] in prefixes}, self._rarity)
+    def _is_among(self, term: str, present: set[str]) -> bool:
+        """Allows for another ending, and for a misspelling that no source has."""
+        if any(other[:6] == term[:6] for other in present) and (term.isalpha() or term in present):
+            return True
+        is_unknown = self._rarity(term) >= 1 and term.isalpha() and len(term) > 4
+        return is_unknown and bool(get_close_matches(term, present, 1, _MISSPELT))
 
     def _is_a_start(self, part: str, note: Note, excerpt: Excerpt, missing: list[str]) -> bool:
         """Whether the excerpt settles a piece of the question, beyond sharing its subject."""
@@ -156,21 +178,28 @@ class Answers:
         return describes_something(part) and shares_a_relation and is_relevant
 
     def _what_is_open(self, part: str, excerpt: Excerpt) -> str:
-        open_terms = set(needed_terms(part)) - set(terms(excerpt.in_context))
+        stated = {term[:5] for term in terms(excerpt.in_context)}
+        open_terms = {term for term in needed_terms(part) if term[:5] not in stated}
         open_words = dict.fromkeys(word for word in words(part) if stem(word) in open_terms)
         if not open_words:
             return _unanswered(part)
         return f"Still open: {part} The quote does not mention “{', '.join(open_words)}”."
 
 
-def _mistaken_kinds(part: str, excerpts: list[Excerpt], prefixes: set[str]) -> list[str]:
+def _is_cued(chain: list[Note]) -> bool:
+    """Whether a word of the question pointed to the name that the chain followed."""
+    lead = chain[0].query.lead
+    return lead is not None and lead.signals["cue"] > 0
+
+
+def _mistaken_kinds(part: str, excerpts: list[Excerpt], found: set[str]) -> list[str]:
     """Such as "payroll service", where the document found is on the billing service."""
     titles = [terms(excerpt.passage.source.title) for excerpt in excerpts]
     kinds = {t[1] for t in titles if len(t) == 2 and t[0] not in terms(part)}
     return [
         f"the {which} {kind}"
         for which, kind in re.findall(r"\bthe (\w+) (?=(\w+))", part)
-        if stem(kind) in kinds and which.islower() and stem(which)[:6] not in prefixes
+        if stem(kind) in kinds and which.islower() and stem(which) not in found
     ]
 
 

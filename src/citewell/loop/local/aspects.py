@@ -25,7 +25,8 @@ def aspect_queries(findings: Findings, limit: int) -> list[Query]:
         listed = [
             Query(text, "The question asks about this.", name) for name, text in named.items()
         ]
-        return [Query(topic, "The topic as a whole.", OVERVIEW), *listed]
+        whole = Query(topic, "The topic as a whole.", OVERVIEW)
+        return [whole, *listed]
     if named or findings.rounds > 1:
         return []
     on_topic = [note for note in findings.notes if note.signals.get("relevance", 0) >= _ON_TOPIC]

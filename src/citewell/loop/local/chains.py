@@ -3,12 +3,15 @@
 from citewell.evidence.words import terms
 from citewell.loop.findings import Findings, Note
 from citewell.loop.local.excerpts import every_sentence
+from citewell.loop.local.odds import probability
 from citewell.loop.local.question import describes_something, needed_terms, sets_side_by_side
 from citewell.loop.local.shapes import has_answer_shape
 from citewell.ranking.overlap import Rarity, coverage
 
+_SURE = 0.9
 _LIKELY = 0.5
 _WORTH_FOLLOWING = 0.15
+_WORTH_CITING = 0.08
 _CLEAR_ANSWER = 3.0
 
 
@@ -31,7 +34,11 @@ def _either(first: float, second: float) -> float:
 def starting_notes(findings: Findings, part: str) -> list[Note]:
     """What the part itself found, best first."""
     notes = [note for note in findings.notes if note.query.topic == part and not note.query.lead]
-    return sorted(notes, key=lambda note: -note.score)
+    return sorted(notes, key=lambda note: -max(note.score, _alone(note)))
+
+
+def _alone(note: Note) -> float:
+    return probability("alone", note.signals)
 
 
 def sides(findings: Findings, part: str) -> list[Note]:
@@ -46,7 +53,7 @@ def sides(findings: Findings, part: str) -> list[Note]:
         if is_named and note.score >= _WORTH_FOLLOWING and subject - taken:
             chosen.append(note)
             taken |= subject
-    return chosen[:3] if len(chosen) > 1 else []
+    return [*chosen[:2], *(n for n in chosen[2:4] if n.score > _SURE)] if len(chosen) > 1 else []
 
 
 def is_settled(note: Note, rarity: Rarity) -> bool:
@@ -66,15 +73,12 @@ def is_settled(note: Note, rarity: Rarity) -> bool:
     return covered > 0.99 or (covered > 0 and relevance >= _CLEAR_ANSWER)
 
 
-def best_chain(findings: Findings, part: str, start: Note | None = None) -> list[Note]:
-    """The answer's note first, then those that led to it. `start` fixes where it begins."""
-    starts = [start] if start else starting_notes(findings, part)[:1]
-    if not starts:
-        return []
-    chains = [findings.chain(n) for n in findings.notes if n.query.topic == part and n.query.lead]
-    chains = [chain for chain in chains if start is None or chain[-1] is start]
-    best = max(chains, key=lambda chain: chain[0].score, default=None)
-    if best is None or best[0].score < _WORTH_FOLLOWING:
-        return starts
-    longer = [chain for chain in chains if chain[1] is best[0] and chain[0].score >= _LIKELY]
-    return max(longer, key=lambda chain: chain[0].score, default=best)
+def best_chains(findings: Findings, part: str, start: Note | None = None) -> list[list[Note]]:
+    """Likeliest first; in each, the last note found comes first. `start` fixes where they begin."""
+    notes = [n for n in findings.notes if n.query.topic == part and n.query.lead]
+    chains = [findings.chain(note) for note in sorted(notes, key=lambda note: -note.score)]
+    return [
+        chain
+        for chain in chains
+        if chain[0].score >= _WORTH_CITING and (start is None or chain[-1] is start)
+    ]

@@ -17,12 +17,16 @@ from citewell.ranking.relevance import Relevance
 _SENTENCES_RANKED = 4
 _LIST_ITEMS = 8
 _STATEMENT_TERMS = 5
+_OPENING_BONUS = 1.0
 _SAME_WORDING = 0.95
 _LEANS_BACK = re.compile(
     r"(?:It|Its|This(?! (?:document|paper|report|proposal|[A-Z]))|That|These|Those|They|Their|"
-    r"Such|However|But|Instead|Also|Thus|Therefore|Additionally|For example)\b"
+    r"Such|However|But|Indeed|Similarly|Likewise|"
+    r"Instead|Also|Thus|Therefore|Additionally|For example)\b"
 )
-_PRONOUN = re.compile(r"(?:\w+ ){0,5}?(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|It|Its|This|We|They|Their)\b")
+_REFERS_BACK = re.compile(
+    r"The [a-z]|(?:\S+ ){0,6}?(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|It|Its|This|We|They|Their)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -41,13 +45,25 @@ class Excerpt:
         return self.passage.text[self.start - self.passage.start : self.end - self.passage.start]
 
     @property
+    def opens_section(self) -> bool:
+        return (
+            bool(self.passage.subjects)
+            and self.start == self.passage.start
+            and not self.is_fragment
+        )
+
+    @property
     def is_fragment(self) -> bool:
         return not self.text.rstrip("\"'”’)").endswith((".", "!", "?", "。"))
 
     @property
+    def labelled(self) -> str:
+        return f"{self.passage.label}. {self.text}"
+
+    @property
     def in_context(self) -> str:
         """With the sentence that it leans on, and with what its document is about."""
-        return f"{self.passage.label}. {_widened(self).text}"
+        return _widened(self).labelled
 
 
 class Excerpts:
@@ -98,8 +114,13 @@ class Excerpts:
             return overlap + has_answer_shape(question, excerpt.text) + 0.3 * (excerpt is found[0])
 
         shortlist = sorted(found, key=promise, reverse=True)[:_SENTENCES_RANKED]
-        texts = [f"{excerpt.passage.label}. {excerpt.text}" for excerpt in shortlist]
+        texts = [excerpt.labelled for excerpt in shortlist]
         scores = self._relevance.score(question, texts)
+        # The sentence that opens a section usually states its main point.
+        scores = [
+            score + _OPENING_BONUS * e.opens_section
+            for e, score in zip(shortlist, scores, strict=True)
+        ]
         scored = [
             replace(e, score=score, question=question)
             for e, score in zip(shortlist, scores, strict=True)
@@ -163,13 +184,11 @@ def _labels(excerpt: Excerpt) -> list[str]:
     passage, stated = excerpt.passage, set(terms(excerpt.text))
     asked = set(needed_terms(excerpt.question))
     labels = []
-    for label in (passage.source.title, passage.heading):
+    for label in (passage.name, passage.heading):
         unstated = set(terms(label)) - stated
-        leans = label == passage.source.title and (
-            excerpt.is_fragment or _PRONOUN.match(excerpt.text)
-        )
+        leans = label == passage.name and (excerpt.is_fragment or _REFERS_BACK.match(excerpt.text))
         if (unstated and leans) or len(unstated & asked) > len(asked) / 4:
-            labels.append(label)
+            labels.append(label.rstrip(":"))
             stated |= unstated
     return labels
 

@@ -1,22 +1,29 @@
 """Finds the names in a note that are worth a search, and words the question anew for each."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from citewell.evidence.sentences import sentences
 from citewell.evidence.words import terms
 from citewell.loop.findings import Findings, Lead, Note
+from citewell.loop.local.excerpts import Excerpt
 from citewell.loop.local.lexicon import Lexicon
 from citewell.loop.local.odds import log_odds
 from citewell.loop.local.question import needed_terms
 from citewell.ranking.names import Name, find_names
-from citewell.ranking.overlap import Rarity, coverage, name_match
+from citewell.ranking.overlap import coverage, name_match
 from citewell.ranking.passages import Passage
+from citewell.ranking.relevance import Relevance
 
 _MENTIONS_COUNTED = 12
+_SENTENCES_SCORED = 4
 _CUE_REACH = 5
 
 
-def find_leads(findings: Findings, index: int, lexicon: Lexicon) -> list[Lead]:
+def find_leads(
+    findings: Findings, index: int, lexicon: Lexicon, relevance: Relevance
+) -> list[Lead]:
     note = findings.notes[index]
     known = {term for link in findings.chain(note) for term in terms(link.query.text)}
     leads: dict[tuple[str, ...], Lead] = {}
@@ -31,12 +38,28 @@ def find_leads(findings: Findings, index: int, lexicon: Lexicon) -> list[Lead]:
             and name.end
             and (name.start == 0 or name.text.islower())
         )
-        if not signals["has_page"] and (is_plain_word or not signals["common"]):
+        if signals["exact_page"] == 0 and is_plain_word:
+            continue
+        if not signals["has_page"] and not signals["common"]:
             continue
         if key not in leads or signals["cue"] > leads[key].signals["cue"]:
             offset = note.passage.start
             leads[key] = Lead(name.text, index, offset + start, offset + end, signals)
-    return list(leads.values())
+    return _with_relevance(list(leads.values()), note, relevance)
+
+
+def _with_relevance(leads: list[Lead], note: Note, relevance: Relevance) -> list[Lead]:
+    """Adds how well each lead's sentence fits the question, beside the others in its passage."""
+    passage = note.passage
+    spans = list(dict.fromkeys((lead.start, lead.end) for lead in leads))[:_SENTENCES_SCORED]
+    texts = [Excerpt(passage, start, end).labelled for start, end in spans]
+    scores = dict(zip(spans, relevance.score(note.query.text, texts), strict=True))
+    best, worst = max(scores.values(), default=0.0), min(scores.values(), default=0.0)
+    behind = [min(5.0, best - scores.get((lead.start, lead.end), worst)) for lead in leads]
+    return [
+        replace(lead, signals=lead.signals | {"behind_best": distance})
+        for lead, distance in zip(leads, behind, strict=True)
+    ]
 
 
 def _mentions(passage: Passage, lexicon: Lexicon) -> Iterator[tuple[Name, int, int]]:
@@ -46,7 +69,7 @@ def _mentions(passage: Passage, lexicon: Lexicon) -> Iterator[tuple[Name, int, i
         text = passage.text[sentence.start : sentence.end]
         if position == 0:
             # Other documents may mention the thing that this one is about.
-            for subject in passage.subjects or (passage.source.title,):
+            for subject in [s for s in passage.subjects if s != passage.heading] or [passage.name]:
                 yield Name(subject.partition(" (")[0], 0, 0), sentence.start, sentence.end
         for name in _names_in(text, titles):
             is_label = text[name.end : name.end + 1] == ":" and name.start == 0
@@ -74,6 +97,8 @@ def _signals(
     }
     asked = needed_terms(note.query.text)
     relation = [term for term in asked if term not in subject_terms]
+    before = sentence[: name.start]
+    label = terms(before) if before.endswith(": ") else []
     has_page = lexicon.subject_match(name.text, passage)
     is_subject = max((name_match(name.text, s, rarity) for s in passage.subjects), default=0.0)
     return {
@@ -81,11 +106,13 @@ def _signals(
         "has_page": has_page,
         "exact_page": float(has_page > 0.95),
         "common": lexicon.mentions(name.text, passage, _MENTIONS_COUNTED) / _MENTIONS_COUNTED,
+        "asked_field": float(bool(label) and set(label) <= set(asked)),
+        "names_nearer": math.log1p(len(find_names(before))),
         "rarity": max(map(rarity, terms(name.text))),
         "several_words": float(" " in name.text),
         "lower_case": float(name.text.islower()),
-        "cue": _cue(relation, sentence[: name.start], rarity),
-        "cue_after": _cue(relation, " ".join(sentence[name.end :].split()[::-1]), rarity),
+        "cue": _cue(relation, before),
+        "cue_after": _cue(relation, " ".join(sentence[name.end :].split()[::-1])),
         "shares_words": coverage(terms(name.text), set(asked), rarity),
         "sentence_overlap": coverage(relation, set(terms(sentence)), rarity),
         "is_subject": is_subject,
@@ -98,7 +125,7 @@ def _signals(
     }
 
 
-def _cue(relation: list[str], before: str, rarity: Rarity) -> float:
+def _cue(relation: list[str], before: str) -> float:
     """How closely a word of the question leads up to the name, as "directed by" does."""
     stems = {term[:5] for term in relation}
     for distance, term in enumerate(reversed(terms(before)[-_CUE_REACH:])):

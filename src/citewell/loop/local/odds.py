@@ -8,6 +8,8 @@ from typing import Literal
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
+_ASKED_FIELD = 0.7
+
 Signals = dict[str, float]
 
 # Whether the answer needs: a passage that the question found, judged alone and then beside the
@@ -25,6 +27,11 @@ def probability(judgement: Judgement, signals: Signals) -> float:
     weights = _weights()[judgement]
     total = weights["bias"] + sum(weights.get(key, 0.0) * value for key, value in signals.items())
     return 1 / (1 + math.exp(-total))
+
+
+def lead_chance(signals: Signals) -> float:
+    # The question sets have no `Key: value` fields, so this one weight is not fitted.
+    return max(probability("lead", signals), _ASKED_FIELD * signals.get("asked_field", 0.0))
 
 
 def log_odds(chance: float) -> float:

@@ -6,23 +6,23 @@ from citewell.evidence.words import terms
 from citewell.loop.depth import Depth
 from citewell.loop.findings import Findings, Lead, Note, Plan, Query
 from citewell.loop.local.aspects import aspect_queries
-from citewell.loop.local.chains import best_chain, is_settled, sides, starting_notes
+from citewell.loop.local.chains import best_chains, is_settled, sides, starting_notes
 from citewell.loop.local.leads import find_leads
 from citewell.loop.local.lexicon import Lexicon
-from citewell.loop.local.odds import probability
+from citewell.loop.local.odds import lead_chance
 from citewell.loop.local.question import describes_something, is_broad, is_greeting, parts_of
 from citewell.loop.local.rewording import for_one_side, reworded
+from citewell.ranking.relevance import Relevance
 
 _NOTES_FOLLOWED = 3
 _MIN_NOTE = 0.05
 _MIN_LEAD = 0.015
-# A question that names all it asks about seldom needs a second hop.
-_MIN_LEAD_IF_PLAIN = 0.1
 
 
 class LocalPlanner:
-    def __init__(self, lexicon: Lexicon, depth: Depth) -> None:
+    def __init__(self, lexicon: Lexicon, relevance: Relevance, depth: Depth) -> None:
         self._lexicon = lexicon
+        self._relevance = relevance
         self._depth = depth
 
     async def next_queries(self, findings: Findings) -> Plan:
@@ -45,31 +45,32 @@ class LocalPlanner:
         leads = [
             lead
             for note in self._open_ends(findings, part)
-            for lead in find_leads(findings, findings.notes.index(note), self._lexicon)
+            for lead in find_leads(
+                findings, findings.notes.index(note), self._lexicon, self._relevance
+            )
         ]
+        if not describes_something(part):
+            # It names all that it asks about, so only a name that its words point to is a lead.
+            leads = [lead for lead in leads if lead.signals["cue"] > 0]
         queries: list[Query] = []
-        least = _MIN_LEAD if describes_something(part) else _MIN_LEAD_IF_PLAIN
         for chance, lead in _most_promising(leads):
             name = set(terms(lead.name))
-            if chance >= least and not any(name <= other for other in followed):
+            if chance >= _MIN_LEAD and not any(name <= other for other in followed):
                 followed.append(name)
                 queries.append(self._query(findings, lead, part))
         return queries[: self._depth.queries_per_round]
 
     def _open_ends(self, findings: Findings, part: str) -> list[Note]:
         """The notes from which the answer may be one more search away."""
-        rarity = self._lexicon.rarity
-        compared = sides(findings, part)
-        chain = best_chain(findings, part)
-        newest = (
-            starting_notes(findings, part)[:_NOTES_FOLLOWED] if findings.rounds == 1 else chain[:1]
-        )
-        if not chain or (not compared and any(is_settled(note, rarity) for note in newest)):
-            return []
+        if compared := sides(findings, part):
+            return compared if findings.rounds == 1 else []
         if findings.rounds == 1:
-            notes = compared or newest
-            return [note for note in notes if note.score >= _MIN_NOTE or note is chain[0]]
-        return newest if len(chain) > 1 and not compared else []
+            notes = starting_notes(findings, part)[:_NOTES_FOLLOWED]
+        else:
+            notes = [chain[0] for chain in best_chains(findings, part)[:1]]
+        if any(is_settled(note, self._lexicon.rarity) for note in notes):
+            return []
+        return [note for note in notes if note.score >= _MIN_NOTE or note is notes[0]]
 
     def _query(self, findings: Findings, lead: Lead, part: str) -> Query:
         note = findings.notes[lead.note]
@@ -91,7 +92,7 @@ class LocalPlanner:
 
 def _most_promising(leads: list[Lead]) -> list[tuple[float, Lead]]:
     """Each further lead from one note counts for less, so that no note takes every search."""
-    ranked = sorted(((probability("lead", x.signals), x) for x in leads), key=lambda x: -x[0])
+    ranked = sorted(((lead_chance(x.signals), x) for x in leads), key=lambda x: -x[0])
     notes = [lead.note for _, lead in ranked]
     spread = [
         (chance * 0.6 ** notes[:place].count(lead.note), lead)

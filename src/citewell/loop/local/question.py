@@ -36,6 +36,7 @@ _OPEN_ENDED = re.compile(
     r"approaches|options|effects|impacts|changes|trends|features|\w+(?:,| and) )",
     re.IGNORECASE,
 )
+_HOW_IT_WORKS = re.compile(r"^how (?:do|does|did) (.+) work$", re.IGNORECASE)
 _ASKS = re.compile(
     rf"\b{_WH}\b|\?|？|^(?:is|are|was|were|do|does|did|can|has|have|name|list)\b", re.IGNORECASE
 )
@@ -51,10 +52,13 @@ _SIDE_BY_SIDE = re.compile(
     re.IGNORECASE,
 )
 _DESCRIBES = re.compile(
-    r"\w.*\b(?:that|who|whom|whose|which|where)\b|\bthe (?:[\w-]+ ){1,3}(?:of|for|behind)\b|\w['’]s\b|"
+    r"\w.*\b(?:that|who|whom|whose|which|where)\b|"
+    r"\bthe (?:[\w-]+ ){1,3}(?:of|for|behind)\b|\w['’]s\b|"
     r"\bthe [\w-]+ [a-z]+(?:ing|ed)\b",
     re.IGNORECASE,
 )
+_PERSON = r"([a-z]{3,}(?:er|or|ist|ent)|wife|husband|spouse|son|child|head|boss)"
+_GO_BETWEEN = re.compile(rf"['’]s {_PERSON}\b|\bthe {_PERSON} of (?:\w+ ){{0,2}}[A-Z]")
 # A question with more terms than this nearly always describes something.
 _PLAIN_TERMS = 6
 # Words that frame a question and that no answer has to repeat.
@@ -75,7 +79,8 @@ def is_broad(question: str) -> bool:
 
 
 def topic_of(question: str) -> str:
-    return _REQUEST.sub("", _PREAMBLE.sub("", question)).rstrip("?.! ") or question
+    topic = _REQUEST.sub("", _PREAMBLE.sub("", question)).rstrip("?.! ")
+    return _HOW_IT_WORKS.sub(r"\1", topic) or question
 
 
 def named_aspects(question: str) -> dict[str, str]:
@@ -119,6 +124,16 @@ def sets_side_by_side(question: str) -> bool:
 def describes_something(question: str) -> bool:
     """Whether it points at a thing without naming it, as in "the team that runs billing"."""
     return _DESCRIBES.search(question) is not None or len(terms(question)) > _PLAIN_TERMS
+
+
+def go_between(question: str) -> str | None:
+    """The person through whom it asks, as "author" in "Where was the author of Emma born?"."""
+    roles = [match[1] or match[2] for match in _GO_BETWEEN.finditer(question)]
+    if not roles:
+        return None
+    besides = set(terms(question)) - set(terms(" ".join([roles[-1], *names_in(question)])))
+    asks_more = re.match(r"wh(?:en|ere)|how", question, re.IGNORECASE) or len(besides) > 1
+    return roles[-1] if asks_more or (besides and "who" not in words(question)) else None
 
 
 def names_in(question: str) -> list[str]:

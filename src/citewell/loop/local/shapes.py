@@ -1,4 +1,4 @@
-"""Whether a text has the kind of thing that a question asks for: a time, an amount, a person."""
+"""Whether a text has the kind of thing that a question asks for: a time, a place, a person."""
 
 import re
 
@@ -21,6 +21,11 @@ _AMOUNT = _pattern(
     r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million|billion|dozen|half|"
     r"twice|free|until|indefinitely|unlimited|an? (?:hour|day|week|month|year))\b"
 )
+_ASKS_PLACE = _pattern(r"^where\b|\bplace of\b|\b(?:what|which) (?:city|town)\b")
+_PLACE = re.compile(
+    r"\b(?i:in|at|on|near|from|under|inside|via|(?:moved|sent|goes|went) to)\s(?!\d|a\b)"
+    r"|[,;:(] ?[A-Z/]|/\w"
+)
 _ASKS_PERSON = _pattern(r"^who\b")
 _ROLE = _pattern(r"\b(?:by|any\w+|every\w+|staff|team|people|\w{3,}(?:er|or|ist|ee|ant|ent)s?)\b")
 _AT_PLACE_OR_TIME = _pattern(r"\b(?:in|at|on|from) $")
@@ -34,6 +39,8 @@ def has_answer_shape(question: str, text: str) -> bool:
         return _TIME.search(news) is not None
     if _ASKS_AMOUNT.search(question):
         return _AMOUNT.search(news) is not None
+    if _ASKS_PLACE.search(question):
+        return _PLACE.search(text) is not None
     if _ASKS_PERSON.search(question):
         names = (name for name in find_names(text) if not _repeats(name.text, asked))
         is_named = any(not _AT_PLACE_OR_TIME.search(text[: name.start]) for name in names)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from citewell.evidence.words import terms
 from citewell.loop.findings import Findings, Query
-from citewell.loop.local.odds import Signals, log_odds, probability
+from citewell.loop.local.odds import Signals, lead_chance, log_odds
 from citewell.loop.local.question import needed_terms
 from citewell.ranking.names import find_names
 from citewell.ranking.overlap import Rarity, contains_run, coverage, name_match, name_terms
@@ -98,7 +98,7 @@ def followed_signals(
         signals.append(
             _standing(score, scores)
             | {
-                "lead_odds": log_odds(probability("lead", lead.signals)),
+                "lead_odds": log_odds(lead_chance(lead.signals)),
                 "source_odds": lead.signals["source_odds"],
                 "direct_odds": log_odds(direct.get(passage.key, 0.0)),
                 "found_before": float(passage.key in direct),

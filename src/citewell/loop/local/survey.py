@@ -7,8 +7,9 @@ from citewell.evidence.words import terms
 from citewell.loop.findings import Findings, Note
 from citewell.loop.local.aspects import OVERVIEW
 from citewell.loop.local.excerpts import Excerpt, Excerpts, distinct
-from citewell.loop.local.question import needed_terms, topic_of
+from citewell.loop.local.question import named_aspects, needed_terms, topic_of
 from citewell.ranking.overlap import Rarity, coverage
+from citewell.ranking.passages import Passage
 
 # The headings of each section, and the excerpts under each.
 Layout = dict[str, dict[str | None, list[Excerpt]]]
@@ -16,6 +17,13 @@ Layout = dict[str, dict[str | None, list[Excerpt]]]
 _MIN_RELEVANCE = -1.0
 _ON_TOPIC = 0.5
 _SUMMARY_QUOTES = 2
+_OPENS = re.compile(r"abstract|introduction|overview|summary|about", re.IGNORECASE)
+_CONCLUDES = re.compile(r"conclusion|summary|result|abstract", re.IGNORECASE)
+_SIDE_TRACK = re.compile(r"reject|alternative|example|appendix|teach|acknowledg", re.IGNORECASE)
+_POINTS_ELSEWHERE = re.compile(
+    r"\b(?:this (?:example|case|phase|would|way)|of this|above|below|another|see the|would be)\b",
+    re.IGNORECASE,
+)
 _LEFT_OPEN = re.compile(
     r"\b(?:not yet|remains? (?:to be|open|unclear)|open (?:question|issue)|unresolved|unknown|"
     r"unclear|uncertain|future (?:work|research|version)|deferred|undecided)",
@@ -43,21 +51,26 @@ class Survey:
             return taken
 
         everything = [*general, *(excerpt for pool in pools.values() for excerpt in pool)]
-        openings = [excerpt for excerpt in general[:8] if _introduces(excerpt)]
-        summary = take([*openings[:1], *everything], _SUMMARY_QUOTES)
+        # With little to quote, each section gets a share.
+        share = max(1, len(distinct(everything)) // 3)
+        openings = [excerpt for excerpt in general if _introduces(excerpt)]
+        summary = take([*openings[:_SUMMARY_QUOTES], *everything], min(share, _SUMMARY_QUOTES))
         key = [excerpt for pool in pools.values() for excerpt in take(pool, 1)]
-        key += take(general, max(0, self._wanted - len(key)))
+        if share >= self._wanted:
+            key += take(general, max(0, self._wanted - len(key)))
         doubts = take([e for e in everything if _LEFT_OPEN.search(e.text)], 1)
-        established = take(general, 1)
+        established = take([e for e in general if _CONCLUDES.search(e.passage.heading)], 1)
         per_aspect = max(2, self._wanted * 2 // 3)
         analysis = {aspect: take(pool, per_aspect) for aspect, pool in pools.items()}
+        key = key or take(general, share)
+        established = established or take(everything, 1)
         if not any(analysis.values()):
             analysis = {OVERVIEW: take(general, per_aspect)}
         layout: Layout = {
-            SUMMARY: {None: summary},
+            SUMMARY: {None: sorted(summary, key=lambda e: (not _introduces(e), _place(e)))},
             FINDINGS: {None: key},
             ANALYSIS: {aspect: sorted(found, key=_place) for aspect, found in analysis.items()},
-            CONCLUSION: {"Established": established or take(everything, 1), "Open": doubts},
+            CONCLUSION: {"Established": established, "Open": doubts},
         }
         return layout, empty
 
@@ -69,14 +82,36 @@ class Survey:
         # A heading that a source gave may only stand over text from under such a heading.
         under_it = [note for note in notes if set(terms(aspect)) & set(terms(note.passage.heading))]
         is_borrowed = any(note.passage.heading == aspect for note in findings.notes)
-        notes = under_it if is_borrowed and aspect != OVERVIEW else notes
+        is_own = aspect == OVERVIEW or aspect in named_aspects(findings.question)
+        notes = under_it if is_borrowed and not is_own else notes
+        if aspect == OVERVIEW:
+            notes.sort(key=lambda note: not self._opens_on_topic(note, findings.question))
         pool = [
             excerpt
             for note in notes[: self._wanted + 1]
-            for excerpt in self._excerpts.statements(note.query.text, note.passage)[:2]
+            for excerpt in self._excerpts.statements(note.query.text, note.passage)[:3]
             if excerpt.score >= _MIN_RELEVANCE
         ]
-        return sorted(pool, key=lambda excerpt: -excerpt.score)
+        topic = needed_terms(topic_of(findings.question))
+        return sorted(pool, key=lambda excerpt: -self._worth(excerpt, topic, aspect))
+
+    def _worth(self, excerpt: Excerpt, topic: list[str], aspect: str) -> float:
+        """A statement from a document on the topic beats a remark in passing."""
+        passage = excerpt.passage
+        on_aspect = set(terms(aspect)) & set(terms(f"{passage.heading} {excerpt.text}"))
+        return (
+            excerpt.score
+            + 4 * coverage(terms(passage.source.title), set(topic), self._rarity)
+            + 2 * bool(on_aspect)
+            - 3 * bool(_SIDE_TRACK.search(passage.heading))
+            - 3 * bool(_POINTS_ELSEWHERE.search(excerpt.text))
+        )
+
+    def _opens_on_topic(self, note: Note, question: str) -> bool:
+        passage = note.passage
+        topic = set(terms(topic_of(question)))
+        is_about = coverage(terms(passage.source.title), topic, self._rarity) >= _ON_TOPIC
+        return is_about and _is_opening(passage)
 
     def _is_on_topic(self, note: Note, question: str) -> bool:
         relevance = note.signals.get("relevance", 0.0)
@@ -88,8 +123,13 @@ class Survey:
         return relevance >= _MIN_RELEVANCE and (shared >= _ON_TOPIC or relevance > 3)
 
 
+def _is_opening(passage: Passage) -> bool:
+    under_title = passage.heading in ("", passage.source.title)
+    return bool(passage.subjects) and (under_title or _OPENS.match(passage.heading) is not None)
+
+
 def _introduces(excerpt: Excerpt) -> bool:
-    return bool(excerpt.passage.subjects) and excerpt.start == excerpt.passage.start
+    return _is_opening(excerpt.passage)
 
 
 def _place(excerpt: Excerpt) -> tuple[str, int]:

@@ -23,4 +23,4 @@ def local_team(
     excerpts = Excerpts(relevance, reading)
     survey = Survey(excerpts, lexicon.rarity, depth.findings)
     writer = LocalWriter(Answers(excerpts, relevance), survey, excerpts, reading)
-    return Team(LocalPlanner(lexicon, depth), LocalFinder(relevance), writer)
+    return Team(LocalPlanner(lexicon, relevance, depth), LocalFinder(relevance), writer)

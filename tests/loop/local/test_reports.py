@@ -1,0 +1,126 @@
+"""Research with no language model, on the real local models."""
+
+import hashlib
+
+import pytest
+
+import citewell
+from tests.documents import LARKSPUR, TWO_HOPS, summary, write_folder
+
+
+def ask(question, folder=LARKSPUR, **options):
+    return citewell.research(question, [folder], **options)
+
+
+def test_two_hops_give_the_answer_first_and_then_the_way_to_it(store):
+    report = ask(TWO_HOPS)
+    answer, bridge = report.claims()
+    assert (report.status, report.metrics.rounds) == ("complete", 2)
+    assert "Ingrid Vasko" in answer.text
+    assert "billing service" in bridge.text
+    assert {source.title for source in report.sources[:2]} == {"Tollgate team", "Billing service"}
+    assert all(search.reason for search in report.searches)
+    for quote in (*answer.quotes, *bridge.quotes):
+        source = report.source(quote.source)
+        text = store.snapshots.reading(source).snapshot.text
+        assert text[quote.start : quote.end] == quote.text
+        assert hashlib.sha256(text.encode()).hexdigest() == source.sha256
+
+
+def test_one_lookup_falls_short_and_names_what_is_missing():
+    report = ask(TWO_HOPS, rounds=1)
+    assert report.status == "partial"
+    assert "Vasko" not in summary(report)
+    assert "“leads”" in report.gaps[0]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("When was Larkspur Freight founded?", "2014"),
+        ("How many days of paid leave does everyone get?", "28 days of paid leave a year."),
+        ("Who leads the Lookout team?", "Tomas Okonkwo"),
+    ],
+)
+def test_a_simple_question_takes_one_round_and_gets_only_its_answer(question, answer):
+    report = ask(question)
+    assert (report.status, report.metrics.rounds, len(report.sections)) == ("complete", 1, 1)
+    assert answer in summary(report)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What is the boiling point of nitrogen?",
+        "What is the revenue of Larkspur Freight?",
+        "Who founded Larkspur Freight?",
+        "Who leads the Harbour team?",
+    ],
+)
+def test_the_nearest_paragraph_is_not_an_answer(question):
+    report = ask(question)
+    assert (report.status, report.sections) == ("no_evidence", ())
+    assert report.gaps
+
+
+def test_a_chain_from_the_wrong_document_is_not_an_answer():
+    assert ask("Who leads the team that runs the payroll service?").status != "complete"
+
+
+def test_the_unanswered_part_of_a_question_is_a_gap():
+    report = ask("When was Larkspur Freight founded, and who is its auditor?")
+    assert report.status == "partial"
+    assert "2014" in summary(report)
+    assert "auditor" in report.gaps[0]
+
+
+def test_a_comparison_quotes_both_sides():
+    text = summary(ask("Which has more engineers, the Tollgate team or the Lookout team?"))
+    assert "seven engineers" in text
+    assert "five engineers" in text
+
+
+def test_a_greeting_takes_no_search():
+    report = ask("Hello there!")
+    assert (report.status, report.searches) == ("no_evidence", ())
+
+
+def test_a_broad_question_is_split_into_aspects_with_nothing_repeated():
+    report = ask("Tell me about the billing service")
+    titles = [section.title for section in report.sections]
+    assert titles[:3] == ["Executive Summary", "Key Findings", "Detailed Analysis"]
+    assert {claim.heading for claim in report.sections[2].claims} >= {"Invoices", "Refunds"}
+    quotes = [claim.quotes[0].text for claim in report.claims()]
+    assert len(quotes) == len(set(quotes))
+
+
+def test_names_are_followed_through_untitled_files_and_header_fields(tmp_path):
+    files = {
+        "1.txt": "Ticket: 412\nSubject: Leaking valve\nAssignee: Mira Holt\nStatus: open\n",
+        "2.txt": "Mira Holt is a fitter. She works at the Bergen depot.",
+        "3.txt": "Jon Pike is a fitter. He works at the Tromso depot.",
+    }
+    question = "Where does the assignee of the leaking valve ticket work?"
+    report = ask(question, write_folder(tmp_path, files))
+    assert "Bergen" in report.sections[0].claims[0].text
+
+
+def test_a_question_in_chinese(tmp_path):
+    files = {"a.txt": "长江大桥于1968年通车。桥上有铁路。", "b.txt": "黄山位于安徽省。"}
+    report = ask("长江大桥哪一年通车？", write_folder(tmp_path, files))
+    assert "1968" in summary(report)
+
+
+def test_sources_that_disagree_are_both_shown(tmp_path):
+    files = {
+        "a.md": "The Harbour Bridge is 412 metres long.",
+        "b.md": "Built of steel, the Harbour Bridge is 503 metres long.",
+    }
+    [conflict] = ask("How long is the Harbour Bridge?", write_folder(tmp_path, files)).conflicts
+    assert {quote.text for quote in conflict.quotes} == set(files.values())
+
+
+async def test_both_forms_work_inside_a_running_loop():
+    plain = ask("Who leads the Lookout team?")
+    awaited = await citewell.aresearch("Who leads the Lookout team?", str(LARKSPUR))
+    assert summary(plain) == summary(awaited)
