@@ -1,6 +1,7 @@
 """Settings, strongest first: flags, the environment, `.env`, `citewell.toml`."""
 
 import io
+import json
 import os
 import tomllib
 from collections.abc import Mapping
@@ -66,6 +67,19 @@ def load_settings() -> Settings:
         raise InputError(f"{name} is {problem['input']!r}. {problem['msg']}.") from None
 
 
+def save_setting(home: Path, name: str, value: str) -> Path:
+    """Adds a setting that the home folder's citewell.toml lacks, and keeps all that is there."""
+    path = home / CONFIG_FILE
+    text = f"{name} = {json.dumps(value)}\n{_text_of(path)}"
+    draft = path.with_suffix(".draft")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path.resolve())
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+    return path
+
+
 def _variable(name: str) -> str:
     return _PREFIX + name.upper()
 
@@ -84,10 +98,16 @@ def _from_toml(path: Path) -> dict[str, str]:
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from error
     for name in table:
+        if name.lower().endswith(("_api_key", "_token")):
+            raise InputError(f"{path} is no place for a key: put {name.upper()} in .env.")
         if name not in NAMES and not name.endswith("_url"):
             hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name, NAMES, 1))
             raise InputError(f"{path} has the unknown setting {name}.{hint}")
-    return {_variable(name): str(value) for name, value in table.items()}
+    return {_variable(name): _as_text(value) for name, value in table.items()}
+
+
+def _as_text(value: object) -> str:
+    return ",".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 def _text_of(path: Path) -> str:
