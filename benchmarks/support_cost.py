@@ -72,7 +72,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("measure", choices=("speed", "memory"))
     parser.add_argument("--model", default=FITTED.fitted_with)
-    parser.add_argument("--sample", type=int, default=15, help="how many claims to time")
+    parser.add_argument("--sample", type=int, default=12, help="how many claims to time")
     args = parser.parse_args()
     cases = public_cases(args.data, "wice")
     if args.measure == "speed":

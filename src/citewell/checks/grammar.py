@@ -24,7 +24,8 @@ _VERB = (
     rf"[a-z]{{2,}}ed|{'|'.join(list(_IRREGULAR)[:-6])}|cut|set|put|beat|hit|found)\b"
 )
 _ADVERB = r"(?:(?:also|then|later|now|still|never|not|first|[a-z]+ly) )?"
-_INTRO = r"(?:(?:According|In|On|At|By|As|After|Before|During|Since|From|Today|However|Later)\b[^,]{0,60}, )?"
+_OPENERS = "According|In|On|At|By|As|After|Before|During|Since|From|Today|However|Later"
+_INTRO = rf"(?:(?:{_OPENERS})\b[^,]{{0,60}}, )?"
 _PRONOUN = re.compile(rf"{_INTRO}(?i:(it|he|she|they)|(its|his|her|their))\b(?!['’])")
 # In "It is clear that", the pronoun stands for nothing.
 _EMPTY_IT = re.compile(r" (?:is|was|seems|appears|takes|took)(?: \w+){0,3} (?:that|to|whether)\b")
