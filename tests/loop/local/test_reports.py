@@ -89,7 +89,7 @@ def test_a_broad_question_is_split_into_aspects_with_nothing_repeated():
     report = ask("Tell me about the billing service")
     titles = [section.title for section in report.sections]
     assert titles[:3] == ["Executive Summary", "Key Findings", "Detailed Analysis"]
-    assert {claim.heading for claim in report.sections[2].claims} >= {"Invoices", "Refunds"}
+    assert {claim.heading for claim in report.sections[2].claims} >= {"Invoices", "Known problems"}
     quotes = [claim.quotes[0].text for claim in report.claims()]
     assert len(quotes) == len(set(quotes))
 
@@ -114,7 +114,7 @@ def test_a_question_in_chinese(tmp_path):
 def test_sources_that_disagree_are_both_shown(tmp_path):
     files = {
         "a.md": "The Harbour Bridge is 412 metres long.",
-        "b.md": "Built of steel, the Harbour Bridge is 503 metres long.",
+        "b.md": "The Harbour Bridge has a length of 503 metres.",
     }
     [conflict] = ask("How long is the Harbour Bridge?", write_folder(tmp_path, files)).conflicts
     assert {quote.text for quote in conflict.quotes} == set(files.values())

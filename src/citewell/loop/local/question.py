@@ -57,6 +57,7 @@ _DESCRIBES = re.compile(
     r"\bthe [\w-]+ [a-z]+(?:ing|ed)\b",
     re.IGNORECASE,
 )
+_CLAUSE = re.compile(r"(.*)\bthe (?:[\w-]+ ){1,2}(?:that|which|who) (.*)")
 _PERSON = r"([a-z]{3,}(?:er|or|ist|ent)|wife|husband|spouse|son|child|head|boss)"
 _GO_BETWEEN = re.compile(rf"['’]s {_PERSON}\b|\bthe {_PERSON} of (?:\w+ ){{0,2}}[A-Z]")
 # A question with more terms than this nearly always describes something.
@@ -134,6 +135,14 @@ def go_between(question: str) -> str | None:
     besides = set(terms(question)) - set(terms(" ".join([roles[-1], *names_in(question)])))
     asks_more = re.match(r"wh(?:en|ere)|how", question, re.IGNORECASE) or len(besides) > 1
     return roles[-1] if asks_more or (besides and "who" not in words(question)) else None
+
+
+def split_at_clause(question: str) -> tuple[list[str], list[str]]:
+    """The terms before and after "the team that", in "Who leads the team that runs billing?"."""
+    match = _CLAUSE.match(question)
+    if match is None:
+        return [], []
+    return [term for term in terms(match[1]) if term not in _FRAMING], terms(match[2])
 
 
 def names_in(question: str) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 
 from citewell.evidence.words import terms
-from citewell.loop.local.question import names_in
+from citewell.loop.local.question import go_between, names_in
 from citewell.ranking.names import find_names
 from citewell.ranking.overlap import Rarity
 
@@ -33,6 +33,9 @@ def reworded(question: str, name: str, evidence: str, rarity: Rarity) -> str:
     before, after = question[: span[0]], question[span[1] :]
     if possessive := re.search(r"['’]s$", question[: span[1]]):
         after = possessive[0] + after
+    if role := go_between(question):
+        after = re.sub(rf"^\)?['’]s {role}\b", "", after)
+        before = re.sub(rf"\bthe {role} of (?:\w+ )?$", "", before)
     before = re.sub(r"\b(?:the (?:\w+ )?(?:that|who|which) (?:\w+ )?|the )$", "", before)
     return f"{before}{name}{after}".strip()
 
