@@ -43,7 +43,7 @@ def test_show_gives_the_report_and_its_sources_as_they_were(report):
     assert json.loads(run("show", report["id"][:5], "--json").stdout) == report
     assert run("show", report["id"], "-o", "out.md").stdout == Path("out.md").read_text("utf-8")
     assert run("show", report["id"], "--source", "s1").stdout == TEXT
-    with pytest.raises(InputError, match="no source S9. Its sources: S1"):
+    with pytest.raises(InputError, match=r"no source S9\. Its sources: S1"):
         run("show", report["id"], "--source", "S9")
 
 

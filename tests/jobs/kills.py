@@ -13,17 +13,21 @@ from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from signal import SIGKILL
+from typing import NamedTuple
 from urllib.parse import parse_qs
 
 from citewell.loop.journal import recall
 from citewell.store import open_store
 from citewell.store.runs import FETCHED
 from citewell.web.search import SearchOutcome
+from tests.fakes.language_models import Fake
+from tests.fakes.researcher import Researcher, plan, step_of
 from tests.fakes.search import Search, environment
 from tests.fakes.server import serve
 from tests.fakes.sites import Sites
 
 QUESTION = "Explain tidal power"
+MODEL = "openai:fake"
 _WIRE_STORY = (
     "Tidal power from the Skerry barrage reached the grid on Monday, after nine years of building. "
     "The barrage has sixteen turbines, and its owner expects it to supply forty thousand homes. "
@@ -38,13 +42,18 @@ _ASPECTS = {
 _PLACES = ["Ardnish", "Brevik", "Corran", "Dunmore", "Eskvale", "Farsund", "Glenure", "Holm"]
 
 
+class ModelCall(NamedTuple):
+    system: str
+    prompt: str
+
+
 class World(ExitStack):
-    """A paid search engine and three sites. Each reply takes a random time, up to `slowest`."""
+    """A paid search engine, three sites and a model. Each reply takes up to `slowest` seconds."""
 
     def __init__(self, slowest=0.08):
         super().__init__()
         self.calls, self.on_call, self.slowest = [], None, slowest
-        self.random = random.Random(0)
+        self.random, self.refusal = random.Random(0), None
         self.sites = Sites(0)
         hosts = [f"127.0.0.{number}" for number in (1, 2, 3)]
         self.sites.hosts = [self.enter_context(serve(_app(self._site), host)) for host in hosts]
@@ -52,7 +61,10 @@ class World(ExitStack):
         self.copies = [self.sites.add("/wire", _html("Barrage", _WIRE_STORY), n) for n in (1, 2)]
         self.dead = f"{self.sites.hosts[0]}/gone"
         self.engine = Search(self._find)
+        self.model = Fake(self._reply)
+        self.model.url = self.enter_context(serve(self.model.app()))
         self.environment = environment(self.enter_context(serve(_app(self._search))), "brave") | {
+            **self.model.environment("openai"),
             "CITEWELL_ALLOW_PRIVATE": "1",
             "CITEWELL_RERANKER": "none",
             "CITEWELL_EMBEDDER": "none",
@@ -65,6 +77,12 @@ class World(ExitStack):
         found = chance.sample(self.pages, 3)
         found += [chance.choice(self.copies), self.dead] if ":" in query else []
         return [(url, "Tidal power", f"Tidal power, as found by {query}.") for url in found]
+
+    def _reply(self, request):
+        """The greeting, which checks the key, is no step: every attempt makes it."""
+        if step_of(request) != "greeting":
+            asyncio.run(self.arrive(ModelCall(request.system, request.prompt)))
+        return self.refusal or Researcher(plan=_plan)(request)
 
     async def _site(self, scope, receive, send):
         host, port = scope["server"]
@@ -118,6 +136,8 @@ class Trial:
     # Calls that were made again: those that the store had recorded, and those in flight.
     repeated: list = field(default_factory=list)
     in_flight: int = 0
+    # Every call that was made, to compare with those of an undisturbed run.
+    calls: set = field(default_factory=set)
 
 
 def kill_and_resume(world, home, research, calls, seed, kills):
@@ -142,18 +162,33 @@ def kill_and_resume(world, home, research, calls, seed, kills):
     trial.report = world.finish(home, *command)
     trial.repeated = [call for at, safe in recorded for call in world.calls[at:] if call in safe]
     trial.in_flight = sum(count - 1 for count in Counter(world.calls[first:]).values())
+    trial.calls = set(world.calls[first:])
     return trial
 
 
 def _recorded(steps, calls):
     fetched = " ".join(value for key, value in steps.items() if key.startswith(FETCHED))
     pages = set(re.findall(r'"uri":"(.*?)"', fetched))
-    return pages | {call for call in calls if recall(steps, "ask", call, SearchOutcome)}
+    return pages | {call for call in calls if _is_step(steps, call)}
+
+
+def _is_step(steps, call):
+    if isinstance(call, str):
+        return recall(steps, "ask", call, SearchOutcome)
+    given = (MODEL, call.system.partition("\n\nToday is")[0], call.prompt)
+    names = {key.partition(":")[0] for key in steps if key.startswith("model ")}
+    return any(recall(steps, name, given, dict) for name in names)
+
+
+def _plan(request):
+    aspects = list(_ASPECTS)[2:] if "<data>" in request.prompt else list(_ASPECTS)[:2]
+    return plan(*(f"tidal power: {aspect}" for aspect in aspects))
 
 
 def comparable(report):
-    """A report less its id, its clock times, and costs, which count calls that were in flight."""
-    text = json.dumps({**report, "metrics": None}).replace(report["id"], "")
+    """A report less its id, its clock times, and the costs, which count every attempt."""
+    steps = [step for step in report["steps"] if not step["usage"]["llm_calls"]]
+    text = json.dumps({**report, "metrics": None, "steps": steps}).replace(report["id"], "")
     return json.loads(re.sub(r'"retrieved_at": ".*?"', '"retrieved_at": null', text))
 
 

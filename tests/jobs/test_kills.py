@@ -7,7 +7,8 @@ import threading
 import psutil
 import pytest
 
-from tests.jobs.kills import QUESTION, World, comparable, kill_and_resume
+import citewell
+from tests.jobs.kills import MODEL, QUESTION, World, comparable, kill_and_resume
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and prlimit")
 
@@ -20,23 +21,32 @@ def world():
         yield world
 
 
-@pytest.fixture(scope="module")
-def undisturbed(world, tmp_path_factory):
-    first = len(world.calls)
-    report = world.finish(tmp_path_factory.mktemp("undisturbed"), *RESEARCH)
-    assert report["status"] == "complete" and report["metrics"]["rounds"] > 1
-    return comparable(report), len(world.calls) - first
+@pytest.fixture
+def undisturbed(world, home, tmp_path, monkeypatch):
+    """Runs in this process, to save the time that a new one takes to start."""
+
+    def run(model):
+        first = len(world.calls)
+        with monkeypatch.context() as patch:
+            for name, value in (world.environment | {"CITEWELL_HOME": str(tmp_path)}).items():
+                patch.setenv(name, value)
+            report = citewell.research(QUESTION, model=model)
+        assert report.status == "complete" and report.metrics.rounds > 1
+        return comparable(report.to_dict()), set(world.calls[first:])
+
+    return run
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_killed_runs_give_the_same_report(world, undisturbed, home, seed):
-    report, calls = undisturbed
-    trial = kill_and_resume(world, home, RESEARCH, calls, seed, kills=2)
-    assert trial.kills and trial.repeated == []
+@pytest.mark.parametrize(("model", "seed"), [("none", 1), (MODEL, 25)])
+def test_killed_runs_give_the_same_report(world, undisturbed, home, model, seed):
+    report, calls = undisturbed(model)
+    trial = kill_and_resume(world, home, (*RESEARCH, "--model", model), len(calls), seed, kills=2)
+    assert trial.kills and trial.repeated == [] and trial.calls == calls
     assert comparable(trial.report) == report
 
 
 def test_a_full_disk_stops_the_run_and_loses_nothing(world, undisturbed, home, store):
+    report, _ = undisturbed("none")
     process, target = world.start(home, *RESEARCH), len(world.calls) + 8
     limit = (psutil.RLIMIT_FSIZE, (1, 1))
     fill = psutil.Process(process.pid).rlimit
@@ -46,7 +56,7 @@ def test_a_full_disk_stops_the_run_and_loses_nothing(world, undisturbed, home, s
     assert (process.returncode, run.status) == (2, "interrupted")
     assert "Cannot use the store" in errors and f"citewell resume {run.id}" in errors
     assert "Traceback" not in errors
-    assert comparable(world.finish(home, "resume", run.id)) == undisturbed[0]
+    assert comparable(world.finish(home, "resume", run.id)) == report
 
 
 def test_a_second_process_is_refused_and_ctrl_c_frees_the_run(world, home, store, monkeypatch):
@@ -67,4 +77,4 @@ def test_a_second_process_is_refused_and_ctrl_c_frees_the_run(world, home, store
         assert (process.returncode, output) == (130, "")
         assert f"citewell resume {run.id}" in errors and "Traceback" not in errors
         assert store.runs.get(run.id).status == "interrupted"
-        command = ("resume", run.id)
+        command = ("resume", run.id, "--quiet")

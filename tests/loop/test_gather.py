@@ -41,10 +41,10 @@ def events():
 
 @pytest.fixture
 def gatherer(store, events):
-    def make(*places):
+    def make(*places, seconds=None):
         lease = store.runs.acquire(store.runs.create("research", "Why?", "{}").id)
         journal = Journal(store.runs, store.snapshots, lease, events)
-        return Gatherer(places, journal, Budget(), events)
+        return Gatherer(places, journal, Budget(seconds=seconds), events)
 
     return make
 
@@ -89,6 +89,18 @@ async def test_a_round_with_no_answer_fails_only_a_run_that_has_nothing(gatherer
         await gatherer(web).gather_round([B], NOTHING)
     searched, _ = NOTHING.with_results([Result(A, "web")])
     assert (await gatherer(web).gather_round([B], searched)).missed == (B,)
+
+
+async def test_a_search_that_hangs_does_not_cost_a_timed_run_the_others(gatherer):
+    class Hangs:
+        name, private = "web", False
+
+        async def search(self, query):
+            await asyncio.Event().wait()
+
+    files = Place({"a": page("/a.md", kind="file")}, private=True)
+    gathered = await gatherer(Hangs(), files, seconds=0.05).gather_round([A], NOTHING)
+    assert (uris(gathered), gathered.hit_limit) == (["/a.md"], True)
 
 
 async def test_a_wrong_key_fails_the_run(gatherer):

@@ -4,7 +4,7 @@ import pytest
 
 from citewell.control.budget import Budget, LimitReachedError
 from citewell.control.events import Events
-from citewell.evidence.report import Usage
+from citewell.evidence.report import StepRecord, Usage
 from citewell.evidence.sources import Document, Reading, Snapshot
 from citewell.loop.journal import Journal
 
@@ -43,6 +43,11 @@ async def test_a_failed_step_is_done_again(attempt):
     assert await attempt().step("plan", 1, int, giving(7)) == 7
 
 
+async def test_a_step_stored_in_another_shape_is_done_again(attempt):
+    await attempt().step("plan", 1, str, giving("old shape"))
+    assert await attempt().step("plan", 1, int, giving(7)) == 7
+
+
 async def test_a_replayed_step_gives_its_notices_again(attempt):
     events, later = Events(), Events()
     events.notice("Before the step.")
@@ -68,9 +73,31 @@ async def test_earlier_attempts_count_against_the_budget_once(attempt):
 
         for call in range(number + 1):
             await journal.step("call", call, Usage, paid, budget.spend)
-    assert budget.spent == Usage(3, cost_usd=0.6)
+    assert journal.spent == Usage(3, cost_usd=0.6)
     with pytest.raises(LimitReachedError), budget.reserve(Usage(cost_usd=0.5), closing=True):
         pass
+
+
+async def test_a_resumed_step_finds_the_count_of_calls_as_it_was(attempt):
+    async def counts(journal, budget):
+        async def call():
+            budget.spend(Usage(1))
+            await asyncio.sleep(0)
+            return StepRecord("call", usage=Usage(1))
+
+        async def two_calls(name):
+            await asyncio.gather(*(journal.step(name, n, StepRecord, call) for n in range(2)))
+            return name
+
+        journal.account_for(budget)
+        seen = [budget.spent.llm_calls]
+        await journal.step("plan", None, str, lambda: two_calls("planning"))
+        seen.append(budget.spent.llm_calls)
+        await two_calls("writing")
+        return [*seen, budget.spent.llm_calls, journal.spent.llm_calls]
+
+    for _ in range(3):
+        assert await counts(attempt(), Budget()) == [0, 2, 4, 4]
 
 
 async def test_only_the_named_steps_are_forgotten(attempt):
@@ -80,6 +107,12 @@ async def test_only_the_named_steps_are_forgotten(attempt):
     await attempt().forget("gather")
     journal = attempt()
     assert [journal.recall(name, 1, str) for name in ("gather", "gather more")] == [None, "kept"]
+
+
+async def test_the_last_of_many_records_stands(attempt):
+    journal = attempt()
+    await asyncio.gather(*(journal.record("count", None, number) for number in range(50)))
+    assert attempt().recall("count", None, int) == 49
 
 
 async def test_kept_text_is_there_for_a_later_attempt(attempt):

@@ -1,5 +1,6 @@
 """Runs that fail and are resumed, in one process. tests/jobs/test_kills.py kills real ones."""
 
+import asyncio
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,8 @@ from citewell.control.events import Events
 from citewell.errors import InputError, ServiceError
 from citewell.parts import Parts
 from citewell.settings import load_settings
-from tests.jobs.kills import QUESTION, World, comparable
+from tests.fakes.language_models import Refusal
+from tests.jobs.kills import MODEL, QUESTION, World, comparable
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +27,7 @@ def world(served, home, monkeypatch):
     for name, value in served.environment.items():
         monkeypatch.setenv(name, value)
     served.calls.clear()
-    served.on_call, served.engine.faults = None, {}
+    served.on_call, served.refusal, served.engine.faults = None, None, {}
     return served
 
 
@@ -37,8 +39,12 @@ def start(**options):
     return start_research(ResearchRequest(question=QUESTION, fresh=True, **options), parts())
 
 
-def spend_quota_after_one_search(world):
-    world.on_call = lambda: len(world.calls) > 1 and world.engine.faults.update(brave="quota")
+def spend_quota_at(world, aspect=""):
+    def on_call():
+        if str(world.calls[-1]).startswith(f"tidal power: {aspect}"):
+            world.engine.faults = {"brave": "quota"}
+
+    world.on_call = on_call
 
 
 async def test_a_quota_spent_at_once_fails_the_run_until_it_is_resumed(world, store):
@@ -53,7 +59,7 @@ async def test_a_quota_spent_at_once_fails_the_run_until_it_is_resumed(world, st
 async def test_a_quota_spent_midway_gives_a_partial_report_that_resume_completes(world):
     whole, calls = await start(), sorted(world.calls)
     world.calls.clear()
-    spend_quota_after_one_search(world)
+    spend_quota_at(world)
     partial = await start()
     assert partial.status == "partial" and f"resume {partial.id}" in " ".join(partial.notices)
     assert (await resume_run(partial.id, parts())).sections == partial.sections
@@ -63,6 +69,41 @@ async def test_a_quota_spent_midway_gives_a_partial_report_that_resume_completes
     assert resumed.id == partial.id and sorted(world.calls) == calls
     assert comparable(resumed.to_dict()) == comparable(whole.to_dict())
     assert resumed.metrics.cost_usd == whole.metrics.cost_usd > 0
+
+
+async def test_a_model_writes_the_completed_report_with_calls_to_spare(world):
+    whole = await start(model=MODEL)
+    spend_quota_at(world, "Wildlife")
+    partial = await start(model=MODEL)
+    world.on_call, world.engine.faults = None, {}
+    resumed = await resume_run(partial.id, parts())
+    assert comparable(resumed.to_dict()) == comparable(whole.to_dict())
+    assert resumed.metrics.llm_calls > partial.metrics.llm_calls > 0
+
+
+async def test_a_model_out_of_credit_is_asked_nothing_twice(world, store):
+    def run_dry():
+        if "<data>" in str(world.calls[-1]) and len(world.calls) > 15:
+            world.refusal = Refusal(429, "You exceeded your quota.", "insufficient_quota")
+            world.calls.pop()
+
+    world.on_call = run_dry
+    with pytest.raises(InputError, match="no credit"):
+        await start(model=MODEL)
+    world.on_call = world.refusal = None
+    report = await resume_run(store.runs.newest_first()[0].id, parts())
+    assert report.sections and len(world.calls) == len(set(world.calls))
+
+
+async def test_a_run_keeps_its_model_which_is_shown_the_guidance(world, monkeypatch):
+    monkeypatch.setenv("CITEWELL_MODEL", MODEL)
+    report = await start(review=True)
+    monkeypatch.delenv("CITEWELL_MODEL")
+    for feedback in ("write for fishing crews", "accept; write"):
+        world.calls.clear()
+        report = await resume_run(report.id, parts(), feedback)
+        assert "write for fishing crews" in str(world.calls)
+    assert report.model == MODEL and report.sections
 
 
 async def test_a_review_keeps_to_what_it_showed_though_a_service_recovers(world):
@@ -94,6 +135,20 @@ async def test_a_budget_covers_all_attempts_together(world):
     assert await resume_run(report.id, parts()) == report and world.calls == calls
 
 
+async def test_a_page_that_hangs_does_not_cost_a_timed_run_the_others(world, monkeypatch):
+    """The other page is in the cache, so only the one that hangs takes any time."""
+    quick = world.pages[0]
+    monkeypatch.setattr(world.engine, "find", lambda query: [(quick, "", "")])
+    await start(rounds=1)
+    slow = world.sites.add("/slow", lambda request: asyncio.Event().wait())
+    monkeypatch.setattr(world.engine, "find", lambda query: [(quick, "", ""), (slow, "", "")])
+    monkeypatch.setattr("citewell.loop.web_searcher._TIME_SHARE", 0.005)
+    request = ResearchRequest(question="Describe tidal energy and power", rounds=1, timeout=600)
+    report = await start_research(request, parts())
+    assert [source.uri for source in report.sources] == [quick]
+    assert f"Skipped {slow}: it was too slow for --timeout." in report.notices
+
+
 async def test_a_run_can_be_named_before_it_starts(world):
     run = await create_run(ResearchRequest(question=QUESTION, rounds=1), parts())
     assert (run.status, world.calls) == ("queued", [])
@@ -107,6 +162,8 @@ async def test_a_run_can_be_named_before_it_starts(world):
         {"sources": ("missing",)},
         {"providers": ("tavly",)},
         {"budget": -1},
+        {"model": "opnai:fake"},
+        {"model": "anthropic"},
         {"depth": "bottomless"},
     ],
 )

@@ -9,12 +9,13 @@ from dataclasses import dataclass, replace
 from citewell.api.blocking import run_blocking
 from citewell.api.request import ResearchRequest, StrPath, source_names
 from citewell.api.sources import open_sources
-from citewell.api.team import build_team
+from citewell.api.team import NO_MODEL, build_team, with_models
 from citewell.control.budget import Budget
 from citewell.control.events import Events
 from citewell.errors import InputError
 from citewell.evidence.codec import from_json, to_json
 from citewell.evidence.report import Report
+from citewell.inference.language import open_model
 from citewell.jobs.runner import FalseStartError, execute
 from citewell.loop.assemble import assemble
 from citewell.loop.depth import depth_named
@@ -110,9 +111,7 @@ async def do_new_run(run: Run, parts: Parts) -> Report:
 async def create_run(request: ResearchRequest, parts: Parts) -> Run:
     """Stores a run as queued, so that its id is known before `resume_run` does the work."""
     request = request.checked(parts.settings.max_question_characters)
-    if request.model is None and parts.settings.model != "none":
-        # The run keeps its model, whatever the settings say on the day that it is resumed.
-        request = replace(request, model=parts.settings.model)
+    request = with_models(request, parts.settings)
     # Either may be refused, and then no run is stored.
     _providers(request, parts), _budget(request)
     create = parts.store.runs.create
@@ -155,6 +154,9 @@ async def _research(
     async with _web(request, providers, parts, journal) as web:
         passages = depth.passages_per_query
         with _false_starts(journal):
+            if request.model not in (None, NO_MODEL):
+                # A mistyped name or a missing key shows now, and not after a long indexing.
+                await asyncio.to_thread(open_model, str(request.model), parts.settings.environment)
             searchers, corpus = await open_sources(request.sources, passages, web, parts)
         lexicon: Lexicon = (
             corpus if corpus and len(searchers) == 1 and not providers else OpenLexicon()
@@ -170,10 +172,10 @@ async def _research(
         try:
             outcome = await _run(loop, request.question, request.rounds or depth.rounds, deepening)
         except AwaitingFeedback as stop:
-            report = waiting_report(journal.run_id, stop.review, stop.findings, budget.spent)
+            report = waiting_report(journal.run_id, stop.review, stop.findings, journal.spent)
             return replace(report, model=team.model)
     await journal.record(FINDINGS, None, outcome.findings)
-    report = await asyncio.to_thread(assemble, outcome, budget.spent, journal.reading)
+    report = await asyncio.to_thread(assemble, outcome, journal.spent, journal.reading)
     if outcome.findings.missed:
         events.notice(f"`citewell resume {journal.run_id}` tries the failed searches again.")
     if corpus and corpus.unembedded and report.status != "complete":

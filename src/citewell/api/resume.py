@@ -2,8 +2,10 @@
 
 import asyncio
 import json
+from collections.abc import Awaitable, Callable
 
 from citewell.api.audit import do_audit, do_recheck
+from citewell.api.folder import do_folder
 from citewell.api.research import FINDINGS, Deepening, do_new_run, do_research
 from citewell.errors import InputError
 from citewell.evidence.codec import from_data, to_json
@@ -17,6 +19,12 @@ from citewell.parts import Parts
 from citewell.store.runs import Run, Runs
 
 _FINISHED = ("complete", "partial", "no_evidence")
+_WORKERS: dict[str, Callable[[Run, Parts], Awaitable[Report]]] = {
+    "research": do_research,
+    "audit": do_audit,
+    "recheck": do_recheck,
+    "folder": do_folder,
+}
 
 
 async def resume_run(run_id: str, parts: Parts, feedback: str | None = None) -> Report:
@@ -29,9 +37,11 @@ async def resume_run(run_id: str, parts: Parts, feedback: str | None = None) -> 
     if feedback is not None:
         _check_allowed(feedback, run, parts.settings.max_question_characters)
         return await _with_feedback(run, feedback, parts)
-    if run.status not in (*_FINISHED, "awaiting_feedback"):
+    # A research folder takes its feedback from the files that the person has edited.
+    needs_feedback = run.status == "awaiting_feedback" and run.kind == "research"
+    if not (run.status in _FINISHED or needs_feedback):
         return await _finish(run, parts)
-    findings = await asyncio.to_thread(_findings, run, runs) if run.status in _FINISHED else None
+    findings = None if needs_feedback else await asyncio.to_thread(_findings, run, runs)
     if findings and findings.missed:
         return await do_research(run, parts, lambda journal: journal.forget(*SETTLING_STEPS))
     return await asyncio.to_thread(runs.report, run.id)
@@ -47,13 +57,9 @@ def read_feedback(text: str, waiting: Report) -> tuple[Review, Feedback]:
 async def _finish(run: Run, parts: Parts) -> Report:
     if run.status != "queued":
         parts.events.emit("status", f"Resuming run {run.id}")
-    if run.kind == "research":
-        return await do_research(run, parts)
-    if run.kind == "audit":
-        return await do_audit(run, parts)
-    if run.kind == "recheck":
-        return await do_recheck(run, parts)
-    raise InputError(f"To go on with run {run.id}, repeat the {run.kind} command that began it.")
+    if run.kind not in _WORKERS:
+        raise InputError(f"To go on with run {run.id}, repeat the command that began it.")
+    return await _WORKERS[run.kind](run, parts)
 
 
 def _check_allowed(feedback: str, run: Run, limit: int) -> None:

@@ -13,6 +13,7 @@ from citewell.cli.options import AsJson, OutputFile, Quiet, RunId
 from citewell.errors import InputError
 
 if TYPE_CHECKING:
+    from citewell.control.events import Event
     from citewell.evidence.report import Report
     from citewell.parts import Parts
 
@@ -49,10 +50,16 @@ def attend(work: "Callable[[Parts], Coroutine[Any, Any, Report]]", quiet: bool) 
     import asyncio
 
     from citewell.cli.progress import watched_parts
+    from citewell.jobs.runner import HOW_TO_RESUME
+
+    def show_even_if_quiet(event: "Event") -> None:
+        if quiet and event.message.startswith(HOW_TO_RESUME):
+            print(event.message, file=sys.stderr)
 
     with asyncio.Runner() as runner:
         try:
             with watched_parts(quiet) as parts:
+                parts.events.listen(show_even_if_quiet)
                 return runner.run(work(parts))
         except KeyboardInterrupt:
             # The run is stored by now. An orderly exit would wait for every model's thread.
@@ -68,7 +75,7 @@ def conclude(report: "Report", as_json: bool, output: Path | None, quiet: bool) 
         # `output` is for the report: a list of queries must not take its place.
         deliver(report, as_json, None)
         can_ask = not as_json and all(s and s.isatty() for s in (sys.stdin, sys.stdout))
-        answered = _answer(report, quiet) if can_ask else None
+        answered = _answer(report, quiet) if can_ask and report.kind == "research" else None
         if answered is None:
             if output:
                 print(f"Nothing is saved to {output} yet: give -o to `resume`.", file=sys.stderr)

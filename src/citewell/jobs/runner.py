@@ -16,6 +16,8 @@ from citewell.store.snapshots import Snapshots
 
 Work = Callable[[Journal], Awaitable[Report]]
 
+HOW_TO_RESUME = "Stopped. To go on from here: citewell resume"
+
 
 class FalseStartError(InputError):
     """Bad input, found before any work was done: there is nothing to resume."""
@@ -46,7 +48,7 @@ async def execute(run: Run, work: Work, runs: Runs, snapshots: Snapshots, events
         with suppress(CitewellError):
             runs.abandon(lease, *_ending(error))
         if not isinstance(error, FalseStartError | StaleLeaseError):
-            events.emit("status", f"Stopped. To go on from here: citewell resume {run.id}")
+            events.emit("status", f"{HOW_TO_RESUME} {run.id}")
         raise
 
 

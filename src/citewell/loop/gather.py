@@ -13,6 +13,9 @@ from citewell.loop.findings import Findings, Query, Result
 from citewell.loop.journal import Journal
 from citewell.web.copies import fold_copies
 
+# Under --timeout, a slow service must leave time to use what the other searches found.
+_TIME_SHARE = 0.75
+
 
 class Searcher(Protocol):
     name: str
@@ -38,14 +41,8 @@ class Gatherer:
     ) -> None:
         self._searchers = searchers
         self._journal = journal
-        journal.account_for(budget)
+        self._budget = budget
         self._events = events
-        self._has_results = False
-        # Whether a limit or a failing service has cost the run a search.
-        self.cut_short = False
-
-    async def gather(self, queries: Sequence[Query]) -> list[Result]:
-        return (await self.gather_round(queries, Findings(""))).results
 
     async def gather_round(self, queries: Sequence[Query], findings: Findings) -> Gathered:
         """A search that fails costs a notice, unless the run is then left with nothing at all."""
@@ -56,12 +53,11 @@ class Gatherer:
             *(self._search(*job) for job in jobs), return_exceptions=True
         )
         results = [outcome for outcome in outcomes if isinstance(outcome, Result)]
-        self._has_results |= bool(results or findings.searches)
+        has_results = bool(results or findings.searches)
         missed = []
         for (query, _), outcome in zip(jobs, outcomes, strict=True):
-            if isinstance(outcome, ServiceError | LimitReachedError) and self._has_results:
+            if isinstance(outcome, ServiceError | LimitReachedError) and has_results:
                 self._events.notice(f'The search for "{query.text}" failed. {outcome}')
-                self.cut_short = True
                 missed += [query] if isinstance(outcome, ServiceError) else []
             elif isinstance(outcome, BaseException):
                 raise outcome
@@ -76,7 +72,14 @@ class Gatherer:
             await self._journal.keep(readings)
             return result
 
-        return await self._journal.step(f"search {searcher.name}", query, Result, work)
+        seconds = None if searcher.private else self._budget.seconds_left()
+        try:
+            async with asyncio.timeout(seconds and seconds * _TIME_SHARE):
+                return await self._journal.step(f"search {searcher.name}", query, Result, work)
+        except TimeoutError:
+            if seconds is None:
+                raise
+            raise self._budget.out_of_time() from None
 
     def _without_copies(self, results: list[Result], known: Sequence[Source]) -> list[Result]:
         """Done once all are in, so that the copy that stays is not just the quickest to load."""

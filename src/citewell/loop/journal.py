@@ -4,7 +4,8 @@ import asyncio
 import threading
 import time
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from citewell.control.budget import Budget
@@ -24,7 +25,8 @@ _TALLY = "tally"
 @dataclass(frozen=True)
 class _Entry:
     value: Any
-    notices: tuple[str, ...]
+    notices: tuple[str, ...] = ()
+    llm_calls: int = 0
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,13 @@ class Journal:
         self.lease = lease
         self._runs = runs
         self._snapshots = snapshots
-        self._events = events
+        self.events = events
         self._finished = runs.steps(lease.run_id)
         self._kept: dict[str | None, Snapshot] = {}
         self._earlier = from_json(_Tally, self._finished.get(_TALLY, "{}"))
         self._started = time.monotonic()
         self._budget: Budget | None = None
+        self._replayed_calls = 0
         self._saving = threading.Lock()
 
     @property
@@ -54,10 +57,21 @@ class Journal:
         """The time that this attempt and the earlier ones have taken."""
         return self._earlier.seconds + time.monotonic() - self._started
 
-    def account_for(self, budget: Budget) -> None:
-        """Charges the budget, once, with what earlier attempts spent, and tallies the rest."""
+    @property
+    def spent(self) -> Usage:
+        """What this attempt and the earlier ones have spent."""
         if self._budget is None:
-            budget.spend(self._earlier.usage)
+            return self._earlier.usage
+        return self._budget.spent + Usage(self._earlier.usage.llm_calls - self._replayed_calls)
+
+    def account_for(self, budget: Budget) -> None:
+        """Charges the budget, once, with the money and tokens of earlier attempts.
+
+        Their calls are charged as each step is replayed. Prompts depend on how many calls are left,
+        so a step must find the count as it was the first time.
+        """
+        if self._budget is None:
+            budget.spend(replace(self._earlier.usage, llm_calls=0))
         self._budget = budget
 
     async def step(
@@ -73,22 +87,23 @@ class Journal:
         `on_replay` counts a finished step's cost, unless `account_for` has counted it already.
         """
         key = _key(name, given)
-        if key in self._finished:
-            entry = from_json(_Entry, self._finished[key])
-            for notice in entry.notices:
-                self._events.notice(notice)
-            value = from_data(shape, entry.value)
+        if entry := self._entry(key, shape):
+            self._replay(entry)
+            value: T = entry.value
             if on_replay and self._budget is None:
                 on_replay(value)
             return value
-        earlier = len(self._events.notices)
+        notices_before, calls_before = len(self.events.notices), self._calls()
         value = await work()
-        await asyncio.to_thread(self._save, key, value, self._events.notices[earlier:])
+        # Model calls run side by side, so each tells its own usage. Larger steps run one by one.
+        own = getattr(value, "usage", None)
+        calls = own.llm_calls if isinstance(own, Usage) else self._calls() - calls_before
+        await self._finish(key, _Entry(value, self.events.notices[notices_before:], calls))
         return value
 
     async def record(self, name: str, given: object, value: object) -> None:
-        """Stores a value that no step works out, such as a person's answer."""
-        await asyncio.to_thread(self._save, _key(name, given), value)
+        """Stores a value that no step works out, such as a person's answer. The last one stands."""
+        await self._finish(_key(name, given), _Entry(value))
 
     def recall(self, name: str, given: object, shape: type[T]) -> T | None:
         return recall(self._finished, name, given, shape)
@@ -101,8 +116,7 @@ class Journal:
             del self._finished[key]
 
     def save_tally(self) -> None:
-        with self._saving:
-            self._runs.save_steps(self.lease, self._tally())
+        self._save()
 
     async def keep(self, readings: Iterable[Reading]) -> None:
         """Stores the text of sources for as long as the run exists."""
@@ -117,15 +131,33 @@ class Journal:
             self._kept[source.snapshot_id] = self._snapshots.reading(source).snapshot
         return Reading(source, self._kept[source.snapshot_id])
 
-    def _save(self, key: str, value: object, notices: tuple[str, ...] = ()) -> None:
-        stored = to_json(_Entry(value, notices))
-        with self._saving:
-            self._runs.save_steps(self.lease, {key: stored, **self._tally()})
-        self._finished[key] = stored
+    def _calls(self) -> int:
+        return self._budget.spent.llm_calls if self._budget else 0
 
-    def _tally(self) -> dict[str, str]:
-        usage = self._budget.spent if self._budget else self._earlier.usage
-        return {_TALLY: to_json(_Tally(self.seconds, usage))}
+    def _entry(self, key: str, shape: type[T]) -> _Entry | None:
+        """None also for a step that another release stored in another shape."""
+        with suppress(KeyError, ValueError):
+            entry = from_json(_Entry, self._finished[key])
+            return replace(entry, value=from_data(shape, entry.value))
+        return None
+
+    def _replay(self, entry: _Entry) -> None:
+        for notice in entry.notices:
+            self.events.notice(notice)
+        if self._budget:
+            self._budget.spend(Usage(entry.llm_calls))
+            self._replayed_calls += entry.llm_calls
+
+    async def _finish(self, key: str, entry: _Entry) -> None:
+        self._finished[key] = to_json(entry)
+        await asyncio.to_thread(self._save, key)
+
+    def _save(self, *keys: str) -> None:
+        """Reads under the lock, so that a thread that comes late cannot store an older value."""
+        with self._saving:
+            tally = to_json(replace(self._earlier, seconds=self.seconds, usage=self.spent))
+            steps = {key: self._finished[key] for key in keys}
+            self._runs.save_steps(self.lease, {**steps, _TALLY: tally})
 
 
 def recall(steps: Mapping[str, str], name: str, given: object, shape: type[T]) -> T | None:

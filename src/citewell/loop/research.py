@@ -69,12 +69,11 @@ class Loop:
         return Outcome(findings, draft, findings.hit_limit or bool(findings.missed))
 
     async def _rounds(self, findings: Findings, rounds: int) -> Findings:
+        reviewer = self.reviewer
         try:
             async with asyncio.timeout(self.budget.seconds_left()):
                 for _ in range(rounds):
-                    findings, queries = await self.reviewer.next_queries(
-                        findings, self.next_queries
-                    )
+                    findings, queries = await reviewer.next_queries(findings, self.next_queries)
                     if not queries:
                         break
                     findings, results = await self.gather(findings, queries)
@@ -88,11 +87,11 @@ class Loop:
             return replace(findings, hit_limit=True).steered(asked=())
         return findings
 
-    # The steps. One that an earlier attempt finished is neither done nor shown again.
-
     @property
     def reviewer(self) -> Reviewer:
         return Reviewer(self.journal, self.events, self.team.model is not None, self.review)
+
+    # The steps. One that an earlier attempt finished is neither done nor shown again.
 
     async def _research(self, findings: Findings, rounds: int) -> Findings:
         """A step too, so that a later attempt with time to spare does not search any further."""

@@ -1,6 +1,7 @@
 """Searches the web. A result depends on its query alone, whatever else is under way."""
 
 import asyncio
+from contextlib import suppress
 from functools import partial
 
 from citewell.control.budget import Budget
@@ -12,7 +13,10 @@ from citewell.ranking.overlap import best_by_words
 from citewell.ranking.passages import Passage, split_passages
 from citewell.web.client import Web
 from citewell.web.copies import fold_copies
-from citewell.web.search import SearchOutcome
+from citewell.web.search import SearchOutcome, SearchResult
+
+# Under --timeout, one slow page must not cost the search its other pages.
+_TIME_SHARE = 0.5
 
 
 class WebSearcher:
@@ -29,7 +33,7 @@ class WebSearcher:
         # A step of its own, so that a paid answer is safe before its pages are read.
         ask = partial(self._ask, query.text)
         outcome = await self._journal.step("ask", query.text, SearchOutcome, ask)
-        pages = await asyncio.gather(*map(self._web.read_result, outcome.results))
+        pages = await asyncio.gather(*map(self._read, outcome.results))
         readings = await asyncio.to_thread(fold_copies, filter(None, pages))
         passages = await asyncio.to_thread(self._best_passages, query, readings)
         usage = Usage(cost_usd=outcome.cost_usd)
@@ -40,6 +44,14 @@ class WebSearcher:
             outcome = await self._web.search(text)
             self._budget.spend(Usage(cost_usd=outcome.cost_usd))
         return outcome
+
+    async def _read(self, result: SearchResult) -> Reading | None:
+        seconds = self._budget.seconds_left()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds and seconds * _TIME_SHARE):
+                return await self._web.read_result(result)
+        self._journal.events.notice(f"Skipped {result.url}: it was too slow for --timeout.")
+        return None
 
     def _best_passages(self, query: Query, readings: list[Reading]) -> list[Passage]:
         """Every page gets its best passage in, however long the others are."""
