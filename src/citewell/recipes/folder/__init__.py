@@ -1,0 +1,1 @@
+"""Research folders: from a writer's guideline to `research.md`. See docs/folders.md."""
