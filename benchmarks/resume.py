@@ -87,11 +87,15 @@ def cost(name, folder, environment, **research):
             for owner, function in _CHECKPOINTING:
                 timed = watch.timing(getattr(owner, function))
                 patches.enter_context(patch.object(owner, function, timed))
-            started = time.perf_counter()
+            started = time.perf_counter(), time.process_time()
             citewell.research(**research)
-            timings.append((watch.seconds, time.perf_counter() - started))
-    saving, whole = map(median, zip(*timings[1:], strict=True))
-    print(f"{name}: checkpoints take {saving * 1000:.0f} ms of {whole:.2f} s, {saving / whole:.1%}")
+            wall, processor = time.perf_counter() - started[0], time.process_time() - started[1]
+            timings.append((watch.seconds, wall, processor))
+    saving, wall, processor = map(median, zip(*timings[1:], strict=True))
+    print(
+        f"{name}: checkpoints take {saving * 1000:.0f} ms, {saving / wall:.1%} of the run's "
+        f"{wall:.2f} s and {saving / processor:.1%} of its {processor:.2f} s of processor time"
+    )
 
 
 def main(kills):
