@@ -85,6 +85,12 @@ def test_a_wrong_key_is_named_and_no_key_is_shown(arguments):
     assert "my-wrong-key" not in result.output and KEY not in result.output
 
 
+def test_spent_credit_is_not_blamed_on_the_network(fake, monkeypatch):
+    monkeypatch.setitem(fake.faults, "brave", "quota")
+    ok, found = checks("--spend", BRAVE_API_KEY=KEY)
+    assert not ok and "Add credit" in found["brave"]["remedy"]
+
+
 def test_without_a_network_only_what_was_set_up_fails(monkeypatch):
     monkeypatch.setattr(doctor, "_SECONDS", 0.7)
     with serve(Search(list)) as closed:

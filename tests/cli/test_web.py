@@ -150,20 +150,20 @@ def test_no_network_points_to_files(run, monkeypatch):
         monkeypatch.setenv("SEARXNG_URL", closed)
     outcome = run("research", LENGTH)
     assert (outcome.status, outcome.out) == (3, "")
-    assert "cannot be reached" in outcome.err and "--in PATH" in outcome.err
+    assert re.search("cannot be reached.*--in PATH", outcome.err)
 
 
 @pytest.mark.parametrize(
-    ("arguments", "cause"),
+    ("flag", "cause"),
     [
-        (["--provider", "searx"], "Did you mean searxng?"),
-        (["--provider", "brave"], "needs BRAVE_API_KEY"),
-        (["--region", "Germany"], "--region takes"),
-        (["--since", "yesterday"], "--since takes"),
+        ("--provider=searx", "Did you mean searxng?"),
+        ("--provider=brave", "needs BRAVE_API_KEY"),
+        ("--region=Germany", "--region takes"),
+        ("--since=yesterday", "--since takes"),
     ],
 )
-def test_bad_usage_searches_nothing(run, engine, arguments, cause):
-    outcome = run("research", LENGTH, *arguments)
+def test_bad_usage_searches_nothing(run, engine, flag, cause):
+    outcome = run("research", LENGTH, flag)
     assert (outcome.status, engine.log) == (2, [])
     assert cause in outcome.err
 

@@ -282,6 +282,23 @@ async def test_a_proxy_is_used_unless_the_host_is_exempt(read, sites, variable):
         assert reading.snapshot.text == way
 
 
+async def test_https_goes_through_its_own_proxy(read, sites):
+    asked = []
+
+    async def refuse(reader, writer):
+        asked.append((await reader.readuntil(b"\r\n\r\n")).decode().split()[:2])
+        writer.write(b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n")
+        writer.close()
+
+    host = sites.hosts[0].removeprefix("http://")
+    async with await asyncio.start_server(refuse, "127.0.0.1") as proxy:
+        env = {"HTTPS_PROXY": f"127.0.0.1:{proxy.sockets[0].getsockname()[1]}"}
+        with pytest.raises(ServiceError, match="could not connect"):
+            await read(f"https://{host}/a", typed=True, env=env)
+        await read(sites.add("/a", PAGE), typed=True, env=env)
+    assert asked == [["CONNECT", host]] * 2
+
+
 async def test_a_bad_proxy_is_named_without_its_password(read, sites):
     with pytest.raises(InputError, match="HTTP_PROXY") as caught:
         await read(sites.add("/a", PAGE), env={"HTTP_PROXY": "gopher://me:hunter2@127.0.0.1"})

@@ -9,11 +9,12 @@ from citewell.errors import InputError, ServiceError
 from citewell.web import providers
 from citewell.web.limits import Pace
 from citewell.web.providers import choose_providers
-from citewell.web.providers.engines import Ddgs
+from citewell.web.providers.engines import Ddgs, Tavily
 from citewell.web.providers.reference import Arxiv, Wikipedia
 from citewell.web.search import SearchOptions, SearchOutcome, SearchResult
 from tests.fakes.search import KEY, KEYED, NAMES, QUOTA, Hit, Search, environment
 from tests.fakes.server import serve
+from tests.fakes.sites import never_answers
 
 TEA = Hit("https://a.example/t", "Tea", "tea beats tea", "2025-03-04")
 
@@ -322,6 +323,14 @@ async def test_no_network_points_to_files(make, scraper):
                 await web.search("tea")
 
 
+async def test_a_provider_that_never_answers_gives_way(make, env, sites, events, monkeypatch):
+    monkeypatch.setattr(Tavily, "seconds", 0.2)
+    sites.add("/search", never_answers)
+    async with make(env | {"CITEWELL_TAVILY_URL": sites.hosts[0]}, []) as web:
+        assert (await web.search("tea")).provider == "perplexity"
+    assert "did not answer in time" in events.notices[0]
+
+
 def test_a_models_key_alone_chooses_no_provider():
     assert choose_providers([], {"OPENAI_API_KEY": "k"})[0].name == "ddgs, else wikipedia"
 
@@ -370,6 +379,7 @@ class Library:
 
 async def test_plugins(search, monkeypatch):
     targets = {"library": f"{__name__}:Library", "broken": "no_such_module:Provider"}
+    targets["misfit"] = "builtins:int"
     installed = EntryPoints(EntryPoint(*one, "citewell.providers") for one in targets.items())
     monkeypatch.setattr(providers, "entry_points", installed.select)
     key = {"LIBRARY_KEY": KEY}
@@ -382,3 +392,5 @@ async def test_plugins(search, monkeypatch):
         await search(["library"])
     with pytest.raises(InputError, match="plugin broken cannot be loaded"):
         await search(["broken"])
+    with pytest.raises(InputError, match=r"plugin misfit cannot be loaded \(TypeError\)"):
+        await search(["misfit"])

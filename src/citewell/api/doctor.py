@@ -19,7 +19,7 @@ from citewell.web.limits import LocalLimits
 from citewell.web.providers import default_names, missing_variable, open_provider, provider_names
 from citewell.web.providers.hosted import Anthropic, OpenAI
 from citewell.web.providers.service import Service
-from citewell.web.search import Provider, SearchOptions
+from citewell.web.search import Provider, QuotaError, SearchOptions
 
 # `failed` is for what the user set up. A keyless service that is out of reach is a `warning`.
 State = Literal["ok", "off", "untried", "warning", "failed"]
@@ -202,6 +202,8 @@ async def _within(seconds: float, trial: Coroutine[Any, Any, Verdict]) -> Verdic
         return await asyncio.wait_for(trial, seconds)
     except TimeoutError:
         return "failed", f"no answer in {seconds:g} s", remedy
+    except QuotaError as error:
+        return "failed", str(error), "Add credit, wait, or name another --provider."
     except CitewellError as error:
         return "failed", str(error), "" if isinstance(error, InputError) else remedy
     # A plugin may raise anything, and the message could hold its key.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from importlib.metadata import entry_points
 
-from citewell.errors import InputError
+from citewell.errors import CitewellError, InputError
 from citewell.web.providers.engines import Brave, Ddgs, Perplexity, Searxng, Tavily
 from citewell.web.providers.hosted import Anthropic, OpenAI
 from citewell.web.providers.reference import Arxiv, OpenAlex, Wikipedia
@@ -50,7 +50,12 @@ def choose_providers(names: Sequence[str], environment: Mapping[str, str]) -> li
 def open_provider(name: str, environment: Mapping[str, str]) -> Provider:
     if variable := missing_variable(name, environment):
         raise InputError(f"The provider {name} needs {variable}, which is not set.")
-    return _factory(name)(environment)
+    try:
+        return _factory(name)(environment)
+    except CitewellError:
+        raise
+    except Exception as error:
+        raise _broken(name, error) from error
 
 
 def missing_variable(name: str, environment: Mapping[str, str]) -> str | None:
@@ -71,5 +76,9 @@ def _factory(name: str) -> Factory:
     try:
         factory: Factory = entry_points(group=_PLUGINS)[name].load()
     except Exception as error:
-        raise InputError(f"The plugin {name} cannot be loaded ({type(error).__name__}).") from error
+        raise _broken(name, error) from error
     return factory
+
+
+def _broken(name: str, error: Exception) -> InputError:
+    return InputError(f"The plugin {name} cannot be loaded ({type(error).__name__}).")

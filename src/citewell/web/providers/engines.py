@@ -1,6 +1,7 @@
 """General search engines."""
 
 import json
+import re
 from collections.abc import Mapping
 from datetime import date
 from typing import Any
@@ -10,13 +11,24 @@ from citewell.web.addresses import is_on_site
 from citewell.web.deadline import Deadline, in_own_thread
 from citewell.web.http import Http, Reply, UnreachableError
 from citewell.web.limits import Pace
-from citewell.web.providers.service import Service, given, result, results_in
+from citewell.web.providers.service import Service, given, items, result
 from citewell.web.search import SearchOptions, SearchOutcome, SearchResult, shorten, with_sites
 
 
-class Tavily(Service):
+class _Engine(Service):
+    """`listed_at` leads to the hits in a reply. `fields` are its names for what `result` takes."""
+
+    listed_at: tuple[str, ...] = ("results",)
+    fields: str
+
+    def results(self, body: bytes) -> list[SearchResult]:
+        return [result(*map(hit.get, self.fields.split())) for hit in items(body, *self.listed_at)]
+
+
+class Tavily(_Engine):
     name, address, free_path = "tavily", "https://api.tavily.com", "/usage"
     variable, price = "TAVILY_API_KEY", 0.016
+    fields = "url title content published_date raw_content"
 
     def request(self, query: str, options: SearchOptions) -> dict[str, Any]:
         body = given(
@@ -30,13 +42,11 @@ class Tavily(Service):
         )
         return {"url": f"{self.address}/search", "json": body}
 
-    def results(self, body: bytes) -> list[SearchResult]:
-        return results_in(body, "results", "url title content published_date raw_content")
 
-
-class Perplexity(Service):
+class Perplexity(_Engine):
     name, address = "perplexity", "https://api.perplexity.ai"
     variable, price = "PERPLEXITY_API_KEY", 0.005
+    fields = "url title snippet date"
 
     def request(self, query: str, options: SearchOptions) -> dict[str, Any]:
         domains = options.sites or [f"-{site}" for site in options.exclude_sites]
@@ -49,13 +59,11 @@ class Perplexity(Service):
         )
         return {"url": f"{self.address}/search", "json": body}
 
-    def results(self, body: bytes) -> list[SearchResult]:
-        return results_in(body, "results", "url title snippet date")
 
-
-class Brave(Service):
+class Brave(_Engine):
     name, address = "brave", "https://api.search.brave.com"
     variable, price = "BRAVE_API_KEY", 0.005
+    listed_at, fields = ("web", "results"), "url title description page_age"
 
     def headers(self) -> dict[str, str]:
         return {"X-Subscription-Token": self._key, "Accept": "application/json"}
@@ -69,13 +77,11 @@ class Brave(Service):
         )
         return {"url": f"{self.address}/res/v1/web/search", "params": params}
 
-    def results(self, body: bytes) -> list[SearchResult]:
-        return results_in(body, "web.results", "url title description page_age")
 
-
-class Searxng(Service):
+class Searxng(_Engine):
     name, address = "searxng", ""
     variable = address_variable = "SEARXNG_URL"
+    fields = "url title content publishedDate"
 
     def request(self, query: str, options: SearchOptions) -> dict[str, Any]:
         # A word that starts with one of these would be a command to SearXNG.
@@ -96,7 +102,7 @@ class Searxng(Service):
         super().check(reply)
 
     def results(self, body: bytes) -> list[SearchResult]:
-        found = results_in(body, "results", "url title content publishedDate")
+        found = super().results(body)
         if not found and json.loads(body).get("unresponsive_engines"):
             raise ServiceError("its engines did not answer, and are possibly blocked")
         return found
@@ -105,7 +111,7 @@ class Searxng(Service):
 class Ddgs:
     name, address, price = "ddgs", "", 0.0
     # Left alone, it would wait for each of its engines in turn.
-    seconds = 8.0
+    seconds = 12.0
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._proxy = environment.get("DDGS_PROXY")
@@ -128,13 +134,13 @@ class Ddgs:
 
         country = (options.country or "us").lower().replace("gb", "uk")
         try:
-            return DDGS(proxy=proxy, timeout=3).text(
+            return DDGS(proxy=proxy, timeout=4).text(
                 with_sites(query, options, 400),
                 region=f"{country}-{options.language or 'en'}",
                 timelimit=options.period and options.period[0],
                 max_results=options.results * 2,
             )
         except DDGSException as error:
-            if "ConnectError" in str(error):
+            if re.search("(Connect|DNS)Error", str(error)):
                 raise UnreachableError("could not connect to its engines") from None
             raise ServiceError("it found nothing, and is possibly blocked") from None

@@ -127,10 +127,5 @@ def items(body: bytes, *path: str) -> list[dict[str, Any]]:
     return [item for item in data if isinstance(item, dict)]
 
 
-def results_in(body: bytes, path: str, fields: str) -> list[SearchResult]:
-    """`path` leads to a list in the reply. `fields` are its names for what `result` takes."""
-    return [result(*map(hit.get, fields.split())) for hit in items(body, *path.split("."))]
-
-
 def _plain(text: Any) -> str:
     return " ".join(normalise(html.unescape(_MARKUP.sub("", str(text or "")))).split())
