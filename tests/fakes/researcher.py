@@ -51,7 +51,11 @@ def search(query, topic=None):
 
 
 def plan(*queries, coverage=0.0):
-    return {"assessment": "Some is known.", "coverage": coverage, "searches": [*map(search, queries)]}
+    return {
+        "assessment": "Some is known.",
+        "coverage": coverage,
+        "searches": [*map(search, queries)],
+    }
 
 
 def first_sentence(text):
@@ -100,7 +104,9 @@ class Researcher:
 
         def verdict(text, rest):
             wanted = set(terms(text))
-            return "supported" if len(wanted & set(terms(rest))) > 0.6 * len(wanted) else "unsupported"
+            return (
+                "supported" if len(wanted & set(terms(rest))) > 0.6 * len(wanted) else "unsupported"
+            )
 
         return {
             "opinions": [

@@ -39,6 +39,8 @@ class Metered:
     events: Events
     closing: bool = False
     time_share: float = 1.0
+    # What the calls are for, shown beside their cost.
+    step: str = ""
 
     @property
     def name(self) -> str:
@@ -131,7 +133,8 @@ class Metered:
     def _spend(self, usage: Usage) -> None:
         if usage.llm_calls:
             self.budget.spend(usage)
-            self.events.emit("cost", _describe(self.budget.spent), _describe(usage))
+            own = f"{self.step}: {_describe(usage)}" if self.step else _describe(usage)
+            self.events.emit("cost", _describe(self.budget.spent), own)
 
 
 def _describe(usage: Usage) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from citewell.control.budget import LimitReachedError, OutOfTimeError
@@ -76,9 +77,13 @@ class Asker:
         made = self.model.budget.spent.llm_calls + self.tally.under_way
         return (self.tally.call_limit or float("inf")) - made - self.keep
 
+    def space(self, task: Task[T]) -> int:
+        """The tokens that a prompt has for its data."""
+        return self._frame(task)[1]
+
     def batches(self, task: Task[T], items: Sequence[str], most: int = 1000) -> list[slice]:
         """The runs of items that each fill one prompt. `most` keeps a reply on each in bounds."""
-        _, space = self._frame(task)
+        space = self.space(task)
         found: list[slice] = []
         start = 0
         while start < len(items):
@@ -93,7 +98,7 @@ class Asker:
             try:
                 return await self._journaled(task, self._prompt(task, items))
             except PromptTooLongError:
-                if self._frame(task)[1] < _LEAST_ROOM:
+                if self.space(task) < _LEAST_ROOM:
                     raise
             except LimitReachedError as limit:
                 self.tally.limit = self.tally.limit or limit
@@ -121,7 +126,7 @@ class Asker:
 
     async def _journaled(self, task: Task[T], prompt: Prompt) -> T:
         async def work() -> _Outcome:
-            outcome = await self._call(dated(prompt), task.shape)
+            outcome = await self._call(task.step, dated(prompt), task.shape)
             await self.tally.add(StepRecord(task.step, task.round, outcome.fault, outcome.usage))
             return outcome
 
@@ -134,21 +139,21 @@ class Asker:
             raise UnusableReplyError(outcome.fault, outcome.usage)
         return from_data(task.shape, outcome.value)
 
-    async def _call(self, prompt: Prompt, shape: type[T]) -> _Outcome:
+    async def _call(self, step: str, prompt: Prompt, shape: type[T]) -> _Outcome:
         try:
-            reply = await with_one_retry(self._counted, prompt, shape)
+            reply = await with_one_retry(partial(self._counted, step), prompt, shape)
         except UnusableReplyError as error:
             return _Outcome(None, error.usage, str(error))
         return _Outcome(to_data(reply.value), reply.usage)
 
-    async def _counted(self, prompt: Prompt, shape: type[T]) -> Reply[T]:
+    async def _counted(self, step: str, prompt: Prompt, shape: type[T]) -> Reply[T]:
         if self.calls_left < 1:
             raise NoCallsLeftError("The run had no model call left for it.")
         if len(outages := self.tally.outages[self.model.name]) >= _OUTAGES:
             raise outages[-1]
         self.tally.under_way += 1
         try:
-            return await self.model.ask(prompt, shape)
+            return await replace(self.model, step=step).ask(prompt, shape)
         except ServiceError as error:
             outages += [] if isinstance(error, UnusableReplyError) else [error]
             raise

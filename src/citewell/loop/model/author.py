@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import TypeVar
 
 from citewell.evidence.report import ANALYSIS, CONCLUSION, FINDINGS, SUMMARY
+from citewell.inference.language import estimate_tokens
 from citewell.loop.model import outline
 from citewell.loop.model.asker import Asker, Task
 from citewell.loop.model.brief import Brief
@@ -101,7 +102,9 @@ class Author:
             self.effort.reading_tokens,
             _OUTLINE_REPLY,
         )
-        reply = await self.asker.ask(task, self.book.items(characters=outline.OPENING_CHARACTERS))
+        reply = await self.asker.ask(
+            task, self.book.gists(list(self.book.notes), self.asker.space(task))
+        )
         return self.themes(reply.sections, most)
 
     def themes(self, proposed: Sequence[Theme], most: int) -> list[Theme]:
@@ -130,7 +133,8 @@ class Author:
         """Its lines and the open questions: from what `passed`, or else from the quotes."""
         count = self._fitting(2 * findings) // 2
         task = self._task("summary", _OVERVIEW_SYSTEM, _OVERVIEW_JOB.format(count=count), Overview)
-        reply = await self.asker.ask(task, _statements(passed) or self.book.items())
+        evidence = _statements(passed, self.asker.space(task)) or self.book.items()
+        reply = await self.asker.ask(task, evidence)
         lines = list(sentence_lines(reply.summary, Place(SUMMARY)))[:8]
         for block, finding in enumerate(reply.key_findings[:count]):
             lines += list(sentence_lines([finding], Place(FINDINGS, block=block)))[:3]
@@ -149,10 +153,15 @@ class Author:
         return [self.about, *self.book.texts()]
 
 
-def _statements(passed: Sequence[Line]) -> list[str]:
-    """Each section's first sentence, then its second, so that a small window sees every theme."""
+def _statements(passed: Sequence[Line], tokens: int) -> list[str]:
+    """In reading order. If not all fit, each section gives its first few."""
     sections = [list(lines) for _, lines in groupby(passed, key=lambda line: line.place.heading)]
-    return [
-        " ".join([*(f"[{name}]" for name in line.quotes), as_data(line.statement)])
-        for line in in_turns(sections)
-    ]
+    shown: dict[Line, str] = {}
+    for line in in_turns(sections):
+        formula = [f"(formula: {line.formula})"] if line.formula else []
+        text = " ".join([*(f"[{name}]" for name in line.quotes), as_data(line.statement), *formula])
+        tokens -= estimate_tokens(text) + 2
+        if tokens < 0 and shown:
+            break
+        shown[line] = text
+    return [shown[line] for line in passed if line in shown]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from citewell.checks.grammar import opening_pronoun, resolutions
 from citewell.evidence.claims import Claim
+from citewell.evidence.sources import Source
 from citewell.evidence.words import words
 from citewell.loop.model.asker import Asker
 from citewell.loop.model.lines import Line
@@ -45,6 +46,7 @@ class Editor:
     vetter: Vetter
     repairer: Repairer
     asker: Asker
+    sources: tuple[Source, ...]
 
     async def edit(self, lines: Sequence[Line], grounds: Sequence[Claim] = ()) -> Edited:
         """`grounds` are claims that passed earlier, on which an inference may rest too."""
@@ -55,7 +57,7 @@ class Editor:
         ]
         entries = await self._repaired(entries, hopeful)
         facts = [entry for entry in entries if not entry.line.inference]
-        opinions = await second_opinion([entry.claim for entry in facts], self.asker)
+        opinions = await second_opinion([e.claim for e in facts], self.sources, self.asker)
         settled = {entry.line: claim for entry, claim in zip(facts, opinions, strict=True)}
         entries = [Entry(e.line, settled.get(e.line, e.claim)) for e in entries]
         passed = [*grounds, *(e.claim for e in entries if e.claim.verdict == "supported")]

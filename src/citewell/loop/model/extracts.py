@@ -7,23 +7,34 @@ from citewell.evidence.claims import Claim
 from citewell.evidence.report import ANALYSIS, SUMMARY
 from citewell.evidence.sentences import sentences
 from citewell.evidence.sources import Quote, Reading, Source
+from citewell.evidence.words import terms
 from citewell.loop.findings import Draft
 from citewell.loop.model.lines import Line, Place
 from citewell.loop.model.outline import Theme
-from citewell.loop.model.quotebook import Quotebook
+from citewell.loop.model.quotebook import Quotebook, overlap
 from citewell.ranking.passages import Passage
 from citewell.ranking.relevance import Relevance
 
 _QUOTES_A_SECTION = 3
-_MOST_RIVALS = 300
+_MOST_RIVALS = 30
+_ALIKE = 0.5
 # On the reranker's scale, where 0 parts an answer from what is only related.
 _CLEARLY_BETTER = 1.0
 
 
-def sentence_quotes(book: Quotebook, reading: Callable[[Source], Reading]) -> list[Quote]:
-    passages = [note.passage for note in book.notes.values()]
-    spans = [(passage, span) for passage in passages for span in _spans(passage)]
-    return [reading(passage.source).quote(*span) for passage, span in spans[:_MOST_RIVALS]]
+def rival_quotes(
+    claims: Sequence[Claim], book: Quotebook, reading: Callable[[Source], Reading]
+) -> list[Quote]:
+    """The sentences of other sources that are most like a claim, and so may agree or disagree."""
+    wordings = [(claim.cites, wording) for claim in claims if (wording := set(terms(claim.text)))]
+    likeness: dict[Quote, float] = {}
+    for passage in (note.passage for note in book.notes.values()):
+        for quote in (reading(passage.source).quote(*span) for span in _spans(passage)):
+            present = set(terms(f"{passage.context} {quote.text}"))
+            shares = (len(w & present) / len(w) for c, w in wordings if c != (quote.source,))
+            likeness[quote] = max(shares, default=0.0)
+    alike = [quote for quote, share in likeness.items() if share >= _ALIKE]
+    return sorted(alike, key=lambda quote: -likeness[quote])[:_MOST_RIVALS]
 
 
 def quoted_section(theme: Theme, book: Quotebook, relevance: Relevance) -> list[Line]:
@@ -43,7 +54,7 @@ def better_answer(
     """The local summary, if it answers in full and the model's has missed what it found."""
     theirs = [claim for s in local.sections if s.title == SUMMARY for claim in s.claims]
     quotes = [quote for claim in summary for quote in claim.quotes]
-    missed = [c for c in theirs if not any(_overlap(a, b) for a in c.quotes for b in quotes)]
+    missed = [c for c in theirs if not any(overlap(a, b) for a in c.quotes for b in quotes)]
     if local.gaps or not missed:
         return []
     texts = [" ".join(part.text for part in parts) for parts in (theirs, summary, quotes)]
@@ -56,7 +67,3 @@ def better_answer(
 def _spans(passage: Passage) -> list[tuple[int, int]]:
     found = (sentence for sentence in sentences(passage.text) if sentence.kind != "code")
     return [(passage.start + sentence.start, passage.start + sentence.end) for sentence in found]
-
-
-def _overlap(first: Quote, second: Quote) -> bool:
-    return first.source == second.source and first.start < second.end and second.start < first.end

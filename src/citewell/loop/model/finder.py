@@ -10,7 +10,7 @@ from citewell.loop.model.asker import Asker, Task
 from citewell.loop.model.brief import Brief
 from citewell.loop.model.effort import Effort
 from citewell.loop.model.fallback import Fallback
-from citewell.loop.model.quotebook import PICKED, Quotebook, distinct, in_turns
+from citewell.loop.model.quotebook import PICKED, Quotebook, distinct, in_turns, picked
 from citewell.loop.research import QuoteFinder
 
 _SYSTEM = """You take notes for a research report. You are shown passages, each with its quote \
@@ -38,7 +38,7 @@ class ChosenQuotes:
 class ModelFinder:
     """Keeps every local note with its score, so that a local step can take over at any point.
 
-    Those that the model was shown get the signal PICKED, which is 0 if it passed them over.
+    Those that the model chose get the signal PICKED.
     """
 
     asker: Asker
@@ -49,8 +49,8 @@ class ModelFinder:
 
     async def select_quotes(self, findings: Findings, results: list[Result]) -> tuple[Note, ...]:
         notes = await self.local.select_quotes(findings, results)
-        judged = {note.passage.key for note in findings.notes if PICKED in note.signals}
-        book = Quotebook(_best_first([n for n in notes if n.passage.key not in judged]))
+        taken = {note.passage.key for note in picked(findings.notes)}
+        book = Quotebook(_best_first([n for n in notes if n.passage.key not in taken]))
         task, names = self._task(findings, results), list(book.notes)
         batches = self.asker.batches(task, book.items())[: self.effort.reads(findings.rounds)]
         ranks = await asyncio.gather(*(self._read(task, book, names[batch]) for batch in batches))
@@ -63,7 +63,10 @@ class ModelFinder:
         )
 
     def _task(self, findings: Findings, results: list[Result]) -> Task[ChosenQuotes]:
-        topics = dict.fromkeys(r.query.topic for r in results if r.query.topic != findings.question)
+        queries = [result.query for result in results]
+        topics = dict.fromkeys(
+            q.topic for q in queries if findings.question not in (q.text, q.topic)
+        )
         lines = [self.brief.about(findings), *(f"Sub-question: {topic}" for topic in topics)]
         tokens = self.effort.reading_tokens
         about = "\n".join(lines)
@@ -82,17 +85,16 @@ class ModelFinder:
             self.fallback.give_up(_INSTEAD, "It named no quote that it was shown.")
         if reply is None or (reply.quote_ids and not chosen):
             chosen = names[:_LOCAL_PICKS]
-        ranks = {name: 1 - place / len(chosen) for place, name in enumerate(chosen)}
-        return dict.fromkeys(names, 0.0) | ranks
+        return {name: 1 - place / len(chosen) for place, name in enumerate(chosen)}
 
 
 def _best_first(notes: list[Note]) -> list[Note]:
     """Each query's best in turn. A source's further passages count for less, to let others in."""
     lists = []
-    for query in dict.fromkeys(note.query for note in notes):
+    for query in dict.fromkeys(note.query.text for note in notes):
         taken: Counter[str] = Counter()
         weighed = []
-        for note in sorted((n for n in notes if n.query == query), key=lambda n: -n.score):
+        for note in sorted((n for n in notes if n.query.text == query), key=lambda n: -n.score):
             weighed.append((note.score * _SAME_SOURCE ** taken[note.passage.source.uri], note))
             taken[note.passage.source.uri] += 1
         lists.append([note for _, note in sorted(weighed, key=lambda pair: -pair[0])])

@@ -5,13 +5,14 @@ a claim with a wrong figure, a wrong name or a missing quote is never put to it.
 """
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
 from citewell.checks.entailment_check import NAME as ENTAILMENT
 from citewell.evidence.claims import Check, Claim
+from citewell.evidence.sources import Source
 from citewell.evidence.text import shorten
 from citewell.loop.model.asker import Asker, Task
 from citewell.loop.model.fallback import Fallback
@@ -60,17 +61,25 @@ def is_unsure(claim: Claim) -> bool:
     return bool(claim.quotes and open_checks) and all(map(_is_doubt, open_checks))
 
 
-async def second_opinion(claims: Sequence[Claim], asker: Asker) -> list[Claim]:
-    """The same claims in the same order. A model that fails costs a notice and changes nothing."""
+async def second_opinion(
+    claims: Sequence[Claim], sources: Iterable[Source], asker: Asker
+) -> list[Claim]:
+    """The same claims in the same order. A model that fails costs a notice and changes nothing.
+
+    Of `sources` it shows only the title and date beside a quote, which a claim may draw on.
+    """
+    origins = {source.id: _origin(source) for source in sources}
     places = [place for place, claim in enumerate(claims) if is_unsure(claim)]
     unsure = [claims[place] for place in places]
     task = Task(NAME, _SYSTEM, "", _JOB, Opinions, _PROMPT_TOKENS, _REPLY_TOKENS)
     most = max(1, min(_REPLY_TOKENS, asker.model.reply_tokens) // _OPINION_TOKENS - len(_CONTROLS))
     # Room is kept for the controls by sizing as if they were a part of the job.
     sized = replace(task, about="x " * _CONTROL_TOKENS)
-    batches = asker.batches(sized, [_item(1, claim) for claim in unsure], most)
+    batches = asker.batches(sized, [_item(most, claim, origins) for claim in unsure], most)
     fallback = Fallback(asker.model.events)
-    judged = await asyncio.gather(*(_judge(task, unsure[b], asker, fallback) for b in batches))
+    judged = await asyncio.gather(
+        *(_judge(task, unsure[b], origins, asker, fallback) for b in batches)
+    )
     settled = dict(zip(places, (claim for batch in judged for claim in batch), strict=True))
     return [settled.get(place, claim) for place, claim in enumerate(claims)]
 
@@ -82,11 +91,15 @@ def _is_doubt(check: Check) -> bool:
 
 
 async def _judge(
-    task: Task[Opinions], claims: list[Claim], asker: Asker, fallback: Fallback
+    task: Task[Opinions],
+    claims: list[Claim],
+    origins: dict[str, str],
+    asker: Asker,
+    fallback: Fallback,
 ) -> list[Claim]:
-    controls = [_shown(n, text, [_CONTROL_QUOTE]) for n, text in enumerate(_CONTROLS, 1)]
+    controls = [f"[C{n}] {text}\nQuote: {_CONTROL_QUOTE}" for n, text in enumerate(_CONTROLS, 1)]
     numbered = list(enumerate(claims, len(controls) + 1))
-    items = [*controls, *(_item(number, claim) for number, claim in numbered)]
+    items = [*controls, *(_item(number, claim, origins) for number, claim in numbered)]
     reply = await fallback.attempt(_INSTEAD, partial(asker.ask, task, items))
     if reply is None:
         return claims
@@ -98,24 +111,29 @@ async def _judge(
     return [_settled(claim, opinions.get(str(n)), asker.model.name) for n, claim in numbered]
 
 
-def _item(number: int, claim: Claim) -> str:
+def _item(number: int, claim: Claim, origins: dict[str, str]) -> str:
     place = f"{claim.cell.row}, {claim.cell.column}: " if claim.cell else ""
     worked_out = f" (Code has checked the arithmetic: {claim.formula}.)" if claim.formula else ""
-    return _shown(number, place + claim.text + worked_out, [quote.text for quote in claim.quotes])
+    quotes = [f"Quote{origins.get(q.source, '')}: {q.text}" for q in claim.quotes]
+    lines = map(as_data, [place + claim.text + worked_out, *quotes])
+    return f"[C{number}] " + "\n".join(lines)
 
 
-def _shown(number: int, text: str, quotes: list[str]) -> str:
-    return "\n".join([f"[C{number}] {as_data(text)}", *(f"Quote: {as_data(q)}" for q in quotes)])
+def _origin(source: Source) -> str:
+    details = (shorten(source.title, 100), (source.published_at or "")[:10])
+    return f" (from {', '.join(filter(None, details))})"
 
 
 def _settled(claim: Claim, opinion: Opinion | None, model: str) -> Claim:
     if opinion is None:
         return claim
     if opinion.verdict == "supported":
-        check = Check(NAME, "passed", f"{model} finds that the quotes back the claim")
+        check = Check(NAME, "passed", f"the quotes back the claim, in the opinion of {model}")
     else:
         why = shorten(without_new_addresses(opinion.reason, []), 160).rstrip(".")
-        check = Check(NAME, "failed", f"{model} finds: {why or opinion.verdict}", opinion.verdict)
+        check = Check(
+            NAME, "failed", f"{why or opinion.verdict}, in the opinion of {model}", opinion.verdict
+        )
     # The local doubt stays on record, but no longer decides.
     checks = [
         replace(old, outcome="not_applicable", failure=None) if _is_doubt(old) else old

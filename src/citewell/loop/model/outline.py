@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from citewell.loop.model.quotebook import Quotebook
 from citewell.loop.model.wording import label
 
-SYSTEM = """You outline the analysis of a research report. You are shown the openings of its \
-quotes, each with its id in square brackets. Reply with JSON: a list of sections, in the order \
+SYSTEM = """You outline the analysis of a research report. You are shown its quotes or their \
+openings, each with its id in square brackets. Reply with JSON: a list of sections, in the order \
 in which a reader needs them.
 
 - heading: a few words in sentence case that name a theme, and claim nothing.
@@ -18,8 +18,6 @@ must not overlap. Leave out an introduction, a summary and a conclusion, which a
 
 JOB = """Outline at most {most} sections, each with three quotes or more where there are that \
 many. If two or three sentences answer the question in full, give no sections."""
-
-OPENING_CHARACTERS = 240
 
 
 @dataclass(frozen=True)

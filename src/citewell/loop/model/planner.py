@@ -6,6 +6,7 @@ from functools import partial
 
 from citewell.evidence.text import shorten
 from citewell.evidence.words import terms
+from citewell.inference.language.sizing import clip, estimate_tokens
 from citewell.loop.depth import Depth
 from citewell.loop.findings import Findings, Note, Plan, Query
 from citewell.loop.local.question import is_greeting
@@ -111,12 +112,17 @@ class ModelPlanner:
             self.brief.about(findings),
             self._job(findings),
             ResearchPlan,
-            effort.prompt_tokens * 2 // 3,
+            effort.prompt_tokens,
             _REPLY_TOKENS,
             findings.rounds + 1,
         )
-        searched = [query for query in findings.queries if private or not query.private]
-        reply = await self.asker.ask(task, _known(searched, notes) if findings.rounds else ())
+        searched = [query.text for query in findings.queries if private or not query.private]
+        known = (
+            _known(list(dict.fromkeys(searched)), notes, self.asker.space(task))
+            if findings.rounds
+            else []
+        )
+        reply = await self.asker.ask(task, known)
         queries = _new(_queries(reply, findings.question, private), list(findings.queries))
         remark = shorten(without_new_addresses(reply.assessment, [findings.question]), 400)
         if findings.rounds == 0:
@@ -143,19 +149,21 @@ class ModelPlanner:
         return _NEXT.format(queries=queries, deeper=deeper)
 
 
-def _known(searched: list[Query], notes: list[Note]) -> list[str]:
-    """Each search in a line, then the latest notes whole in turn with the gist of older ones."""
+def _known(searched: list[str], notes: list[Note], tokens: int) -> list[str]:
+    """Each search in a line, the best of the latest notes whole, and the gist of the rest."""
     lines = [
-        f"- {as_data(shorten(query.text, 100))} "
-        f"({sum(note.query == query for note in notes)} notes)"
-        for query in dict.fromkeys(searched)
+        f"- {as_data(shorten(query, 100))} "
+        f"({sum(note.query.text == query for note in notes)} notes)"
+        for query in searched
     ]
     book = Quotebook(notes)
     latest = set(searched[-_FIRST_TOPICS:])
-    recent = [name for name, note in book.notes.items() if note.query in latest][:_FIRST_TOPICS]
+    recent = [name for name, note in book.notes.items() if note.query.text in latest][
+        :_FIRST_TOPICS
+    ]
     older = [name for name in book.notes if name not in recent]
-    items = in_turns([book.items(recent), book.items(older, characters=180)])
-    return ["\n".join(["Searched so far:", *lines]), *items]
+    whole = [clip("\n".join(["Searched so far:", *lines]), tokens // 3), *book.items(recent)]
+    return [*whole, *book.gists(older, tokens - sum(map(estimate_tokens, whole)))]
 
 
 def _queries(reply: ResearchPlan, question: str, private: bool) -> list[Query]:

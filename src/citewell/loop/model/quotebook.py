@@ -3,9 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
+from pathlib import PurePath
 from typing import TypeVar
+from urllib.parse import urlsplit
 
+from citewell.evidence.sources import Quote, Source
 from citewell.evidence.text import shorten
+from citewell.inference.language import estimate_tokens
 from citewell.loop.findings import Note
 
 T = TypeVar("T")
@@ -13,6 +17,7 @@ T = TypeVar("T")
 # The signal on a note that the model chose: 1 for its first choice, less for later ones.
 PICKED = "picked"
 
+_LENGTHS = (2000, 600, 400, 250, 160)
 _ID = re.compile(r"\[?\s*Q?0*(\d{1,6})\s*\]?", re.IGNORECASE)
 _LOOKS_LIKE_ID = re.compile(r"\[([QC]\d+)\]")
 
@@ -30,16 +35,33 @@ class Quotebook:
         source = passage.source
         weaker = "search snippet" if source.kind == "snippet" else None
         dated = source.published_at and source.published_at[:10]
-        origin = ", ".join(filter(None, (shorten(passage.context, 160), dated, weaker)))
+        details = (shorten(passage.context, 160), _place(source), dated, weaker)
+        origin = ", ".join(filter(None, details))
         return f"From {as_data(origin)}:\n[{name}] {as_data(shorten(passage.text, characters))}"
 
     def items(self, names: Iterable[str] | None = None, characters: int = 2000) -> list[str]:
         return [self.item(name, characters) for name in (self.notes if names is None else names)]
 
+    def gists(self, names: Sequence[str], tokens: int) -> list[str]:
+        """Whole if all of them then fit in `tokens`, and otherwise cut to their openings."""
+        for characters in _LENGTHS:
+            items = self.items(names, characters)
+            if sum(estimate_tokens(item) + 2 for item in items) <= tokens:
+                break
+        return items
+
     def texts(self, names: Iterable[str] | None = None) -> list[str]:
         """All that these quotes and their sources' details say."""
         passages = [self.notes[name].passage for name in (self.notes if names is None else names)]
-        return [f"{p.in_context}\n{p.source.published_at or ''}" for p in passages]
+        return [
+            f"{p.in_context}\n{_place(p.source)}\n{p.source.published_at or ''}" for p in passages
+        ]
+
+
+def _place(source: Source) -> str:
+    """The site or the file's name, which tells whose words these are."""
+    is_page = source.uri.startswith(("http://", "https://"))
+    return (urlsplit(source.uri).hostname or "") if is_page else PurePath(source.uri).name
 
 
 def quote_ids(names: Iterable[str]) -> list[str]:
@@ -57,6 +79,10 @@ def claim_number(claim_id: str) -> str:
 def as_data(text: str) -> str:
     """One line, in which a source cannot pose as another quote."""
     return _LOOKS_LIKE_ID.sub(r"(\1)", " ".join(text.split()))
+
+
+def overlap(first: Quote, second: Quote) -> bool:
+    return first.source == second.source and first.start < second.end and second.start < first.end
 
 
 def picked(notes: Iterable[Note]) -> list[Note]:

@@ -19,11 +19,13 @@ Reply with JSON: one entry in repairs for each sentence.
 - claim_id: the id of the sentence.
 - text: one sentence that says only what the quotes say, close to their wording, with their exact \
 figures and names, and with its subject named. Keep the language and as much of the point as you \
-can. A table cell stays a few words. If the quotes back no part of it, leave text empty.
+can. A table cell stays a few words. If the finding is mistaken, give the sentence as it is. \
+If the quotes back no part of it, leave text empty.
 - quote_ids: the ids of the quotes that back the new text.
 - formula: for a figure that you work out, the arithmetic over quoted figures; otherwise empty."""
 
 _JOB = "Mend each sentence so that its quotes back it."
+_REASONING = "This is marked as reasoning. It may go beyond the quotes, but with no figure or name."
 _INSTEAD = "Some sentences that failed their checks were not repaired."
 _QUOTES_SHOWN = 3
 _REPAIR_TOKENS = 100
@@ -87,6 +89,7 @@ class Repairer:
             [
                 f"[C{number}] {as_data(line.text)}",
                 *cell,
+                *([_REASONING] if line.inference else []),
                 f"Finding: {as_data(failed.claim.reason)}",
                 *self.book.items(names[:_QUOTES_SHOWN]),
             ]

@@ -1,20 +1,25 @@
 """Makes a checked claim of each line that a model wrote, and says which may stay."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from citewell.checks.checker import MAX_CLAIM, Checker
-from citewell.checks.entailment_check import NAME as ENTAILMENT
+from citewell.checks.figures import Figure, find_figures
 from citewell.checks.names import find_names
 from citewell.checks.novelty import new_figures_and_names
 from citewell.evidence.claims import Check, Claim
 from citewell.evidence.sources import Quote, Reading, Source
 from citewell.evidence.text import shorten
 from citewell.loop.model.lines import Line
-from citewell.loop.model.quotebook import Quotebook
+from citewell.loop.model.opinion import is_unsure
+from citewell.loop.model.quotebook import Quotebook, overlap
 from citewell.loop.model.wording import new_addresses
 
 _QUOTES_OF_A_LINE = 6
+_DIGIT = re.compile(r"\d")
+# In "all three" or "of the two", a writer counts what the report has just named.
+_COUNT = re.compile(r"\b(?:the|these|those|all) (?:two|three|four)\b", re.IGNORECASE)
 
 
 def may_stay(claim: Claim) -> bool:
@@ -57,7 +62,7 @@ class Vetter:
         texts = [f"{g.cell.row} {g.text}" if g.cell else g.text for g in grounds]
         if not grounds:
             return refused(bare, "inference", "no supported claim leads to this reasoning")
-        if new := new_figures_and_names(claim.text, texts):
+        if new := new_figures_and_names(_COUNT.sub("", claim.text), texts):
             reason = f"the reasoning brings in {', '.join(new)}, which no supported claim has"
             return refused(bare, "inference", reason)
         check = Check("inference", "passed", "the writer's own reasoning from the supported claims")
@@ -79,19 +84,38 @@ class Vetter:
         return None
 
     def _against_quotes(self, line: Line, context: str) -> Claim:
-        claim = self._check(line, context, line.formula)
-        if line.formula and claim.verdict != "supported":
-            # A formula may have been put on a figure that the source states, or on a neighbour.
-            plain = self._check(line, context, None)
-            claim = plain if may_stay(plain) and not self._inventions(plain, line) else claim
-        if invented := self._inventions(claim, line):
-            claim = claim.with_checks(
-                [replace(c, failure="unsupported") if c in invented else c for c in claim.checks]
-            )
-        if any(c.name == ENTAILMENT and c.outcome == "not_run" for c in claim.checks):
-            # Words cannot tell which sentence backs a claim in another language.
-            claim = replace(claim, quotes=tuple(self._quotes(line)))
+        claim = self._strictly(line, context, line.formula)
+        if any(check.name == "formula" and check.failure for check in claim.checks):
+            # The formula may have been put on a figure that the source states, or on a neighbour.
+            plain = self._strictly(line, context, None)
+            claim = plain if may_stay(plain) else claim
+        if is_unsure(claim):
+            # The checker may have missed the sentence that matters, so the whole passages count.
+            passages = self._quotes(line)
+            others = [q for q in claim.quotes if not any(overlap(q, p) for p in passages)]
+            claim = replace(claim, quotes=(*passages, *others))
         return replace(claim, cites=tuple(dict.fromkeys(q.source for q in claim.quotes)))
+
+    def _strictly(self, line: Line, context: str, formula: str | None) -> Claim:
+        """A model has seen only the quotes, so a figure or a name that they lack is its own."""
+        claim = self._check(line, context, formula)
+        doubted = {check.name for check in claim.checks if check.failure == "partial"}
+        sources = {self._book.notes[name].passage.source for name in line.quotes}
+        seen = [name for name, note in self._book.notes.items() if note.passage.source in sources]
+        figures = _new_figures(line.statement, self._book.texts(seen))
+        if "figures" not in doubted:
+            # A long source has nearly every small number somewhere.
+            figures = [f for f in figures if f.kind == "amount" and _DIGIT.search(f.text)]
+            figures = figures[1:] if formula else figures
+        new = [figure.text for figure in figures]
+        if "names" in doubted:
+            names = {name.text for name in find_names(line.statement)}
+            new += [
+                n for n in new_figures_and_names(line.statement, self._everything) if n in names
+            ]
+        if new and may_stay(claim):
+            return refused(claim, "invention", f"its quotes do not give {', '.join(new)}")
+        return claim
 
     def _check(self, line: Line, context: str, formula: str | None) -> Claim:
         key = (line.statement, line.quotes, context, formula)
@@ -106,25 +130,14 @@ class Vetter:
             )
         return self._checked[key]
 
-    def _inventions(self, claim: Claim, line: Line) -> list[Check]:
-        """Doubts that are sure here: a figure that its quotes lack, or a name that all lack."""
-        known = {"figures": self._book.texts(line.quotes), "names": self._everything}
-        return [
-            check
-            for check in claim.checks
-            if check.failure == "partial"
-            and check.name in known
-            and _has_new(line.statement, known[check.name], check.name == "figures")
-        ]
-
     def _quotes(self, line: Line) -> list[Quote]:
         passages = [self._book.notes[name].passage for name in line.quotes[:_QUOTES_OF_A_LINE]]
         return [self._reading(p.source).quote(p.start, p.end) for p in passages]
 
 
-def _has_new(text: str, known: list[str], figures: bool) -> bool:
-    names = {name.text for name in find_names(text)}
-    return any((item not in names) == figures for item in new_figures_and_names(text, known))
+def _new_figures(text: str, known: list[str]) -> list[Figure]:
+    new = new_figures_and_names(_COUNT.sub("", text), known)
+    return [figure for figure in find_figures(text) if figure.text in new]
 
 
 def _is_misquote(check: Check) -> bool:

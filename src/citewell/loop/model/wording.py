@@ -11,7 +11,7 @@ _ADDRESS = re.compile(
     r"""(?:\b[a-z][a-z0-9]{1,9}://|\bwww\.|\bdoi:|\b10\.\d{4,9}/)[^\s<>"'”’)\]]+"""
     r"|\b[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
     r"|\b(?:[a-z0-9-]{1,63}\.){1,5}(?:(?:com|org|net|edu|gov|io|ai|dev|info|co|uk|de|fr|eu|cn|ru|"
-    r"""xyz|example|invalid)\b(?![.(]\w)|[a-z]{2,12}(?=/\w))(?:/[^\s<>"'”’)\]]*)?""",
+    r"""xyz|example|invalid)\b(?!\.\w|\()|[a-z]{2,12}(?=/\w))(?:/[^\s<>"'”’)\]]*)?""",
     re.IGNORECASE,
 )
 _SCHEME = re.compile(r"^(?:https?://)?(?:www\.)?")

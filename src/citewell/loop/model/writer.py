@@ -17,7 +17,7 @@ from citewell.loop.model.author import Author
 from citewell.loop.model.brief import Brief
 from citewell.loop.model.editor import Edited, Editor, Entry
 from citewell.loop.model.effort import EFFORTS
-from citewell.loop.model.extracts import better_answer, quoted_section, sentence_quotes
+from citewell.loop.model.extracts import better_answer, quoted_section, rival_quotes
 from citewell.loop.model.fallback import Fallback
 from citewell.loop.model.lines import Line
 from citewell.loop.model.outline import Theme, by_sub_question
@@ -71,7 +71,9 @@ class ModelWriter:
         vetter = Vetter(checker, book, self.asker.tally.journal.reading, findings.question)
 
         def editor(asker: Asker) -> Editor:
-            return Editor(vetter, Repairer(asker, self.fallback, effort, book), asker)
+            return Editor(
+                vetter, Repairer(asker, self.fallback, effort, book), asker, findings.sources
+            )
 
         body = await editor(replace(self.asker, keep=_OVERVIEW_CALLS)).edit(lines)
         self.asker.model.events.emit("status", "Writing the summary")
@@ -83,7 +85,8 @@ class ModelWriter:
         summary = await self._summary(findings.question, overview, body, local)
         if not summary:
             return Draft(withheld=withheld)
-        rivals = sentence_quotes(book, self.asker.tally.journal.reading)
+        claims = [entry.claim for entry in (*overview.supported, *body.supported)]
+        rivals = rival_quotes(claims, book, self.asker.tally.journal.reading)
         key_findings = await asyncio.to_thread(self._corroborated, overview.kept, rivals, findings)
         sections = (
             Section(SUMMARY, tuple(summary)),
