@@ -2,11 +2,13 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from citewell.checks.weights import FITTED, Signs
 from citewell.errors import InputError
 from citewell.inference.entailment import Entailment
 from citewell.readers.formats import read_bytes
@@ -56,6 +58,11 @@ def test_only_a_quote_against_it_contradicts_a_claim(checker, read):
     assert denied.verdict == "contradicted"
     assert [quote.text for quote in denied.quotes] == ["The warranty does not cover water damage."]
     assert checker.check("Bananas ripen quickly.", source).verdict == "unsupported"
+
+
+def test_a_guess_on_a_sentence_about_something_else_is_no_support():
+    guess = Signs(entailment=0.8, contradiction=0, entailment_when_close=1, phrase=0, coverage=0.2)
+    assert FITTED.score(guess) < 0.5 < FITTED.score(replace(guess, phrase=1, coverage=1))
 
 
 def test_the_writers_quote_is_read_first_and_as_a_whole_sentence(checker, read):

@@ -16,6 +16,8 @@ def last(text):
     [
         ("$2,500,000", "$2.5 million"),
         ("£3.2bn", "3.2 billion pounds"),
+        ("2.5m dollars", "$2.5 million"),
+        ("412m across", "412 metres"),
         ("90 euros", "€90"),
         ("USD 40", "$40"),
         ("40 percent", "40%"),

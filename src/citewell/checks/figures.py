@@ -41,6 +41,7 @@ _VERSION = re.compile(r"(?<![\w.])(?:v\d+(?:\.\d+)+|(?!\d+(?:\.\d{3})+\b)\d+(?:\
 _BEFORE = re.compile(rf"(?:(?<![a-z]){any_of(UNITS_BEFORE)}|[$€£¥]) ?$", re.IGNORECASE)
 _AFTER = re.compile(rf"[ -]?({any_of(UNITS_AFTER)})(?:(?<=[%％])|(?![a-z\d²³]))", re.IGNORECASE)
 _LETTER_SCALE = re.compile(rf"( ?)({any_of(LETTER_SCALES)})\b(?![-/²³])", re.IGNORECASE)
+_MANY = re.compile(r" (?:people|(?!across|plus|towards|this|was|has)[a-z]{3,}s)\b")
 _NAMED = re.compile(r"(?:\S [A-Z][\w+#]*|^[A-Z]{2,}|\b(?i:version|release|section|no\.)) #?$|#$")
 _RANGE = re.compile(r" ?[-–] ?| to | and | or ")
 _HEADER_SCALE = re.compile(
@@ -130,7 +131,7 @@ def _measured(numeral: Numeral, text: str) -> Figure:
     if sign := _BEFORE.search(text, max(0, start - 6), start):
         start, unit = sign.start(), UNITS_BEFORE[sign[0].strip().lower()]
     letter = _LETTER_SCALE.match(text, end)
-    if letter and (sign or (not letter[1] and letter[2] in "kKMB")):
+    if letter and (sign or _is_scale(letter)):
         end, scale = letter.end(), LETTER_SCALES[letter[2].lower()]
     after = _AFTER.match(text, end) if numeral.form in ("digits", "words") else None
     if after and after[1] != "G":
@@ -143,6 +144,11 @@ def _measured(numeral: Numeral, text: str) -> Figure:
     incidental = numeral.incidental and end == numeral.end
     figure = Figure(start, end, "", "amount", value, numeral.step * scale, unit)
     return _under_header(replace(figure, incidental=incidental), text)
+
+
+def _is_scale(letter: re.Match[str]) -> bool:
+    """ "412m" is a length, but "2.5m euros" and "3m people" are millions."""
+    return not letter[1] and (letter[2] in "kKMB" or bool(_MANY.match(letter.string, letter.end())))
 
 
 def _under_header(figure: Figure, text: str) -> Figure:

@@ -33,6 +33,7 @@ class Weights:
     least_entailment: float
     least_when_close: float
     most_contradiction: float
+    few_words: float
     bias: float = 0.0
     log_odds: float = 0.0
     phrase: float = 0.0
@@ -44,6 +45,8 @@ class Weights:
             signs.entailment < self.least_entailment
             or signs.entailment_when_close < self.least_when_close
             or signs.contradiction > self.most_contradiction
+            # Given a sentence about something else, a model sometimes guesses "entailed".
+            or (signs.coverage < self.few_words and signs.entailment < 0.9)
         )
 
     def score(self, signs: Signs) -> float:
