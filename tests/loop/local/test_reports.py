@@ -63,6 +63,11 @@ def test_the_nearest_paragraph_is_not_an_answer(question):
     assert report.gaps
 
 
+def test_a_title_made_of_small_words_must_be_found_too(tmp_path):
+    write_folder(tmp_path, {"a.txt": "Ada Berg is a film director, born in Oslo."})
+    assert ask("Where was the director of All of Me born?", tmp_path).status != "complete"
+
+
 def test_a_chain_from_the_wrong_document_is_not_an_answer():
     assert ask("Who leads the team that runs the payroll service?").status != "complete"
 

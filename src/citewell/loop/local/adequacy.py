@@ -27,6 +27,9 @@ _MAX_DROP = 3.5
 # What a sentence must score for a query from which a long name was taken out.
 _MIN_NAMELESS = -7.0
 
+# A title such as "All of Me" has no term by which it could be looked for.
+_CAPITALISED = re.compile(r"(?<=[a-z] )[A-Z][\w'’]*(?: (?:of )?[A-Z][\w'’]*)+")
+
 _SHORT_NAME = 3
 _NAME_FOUND = 0.7
 _CLAUSE_FOUND = 0.4
@@ -82,6 +85,9 @@ class Adequacy:
         found = {term for term in terms(question) if self._is_among(term, present)}
         names = names_in(question)
         missing = [n for n in names if coverage(terms(n), found, self._rarity) < _NAME_FOUND]
+        texts = " ".join(excerpt.passage.in_context for excerpt in excerpts).lower()
+        titles = [title for title in _CAPITALISED.findall(question) if not terms(title)]
+        missing += [title for title in titles if title.lower() not in texts]
         return missing + _mistaken_kinds(question, excerpts, found)
 
     def _covers(self, question: str, text: str, least: float = _MIN_RELEVANCE) -> bool:

@@ -13,10 +13,11 @@ from citewell.ranking.relevance import Relevance
 
 _CANDIDATES = 3
 _LIKELY = 0.5
-# On the reranker's scale: what a sure second hop is worth against a single passage, and how far
-# behind the best a sentence may be and still be quoted.
+# On the reranker's scale: what a sure second hop is worth against a single passage, how far
+# behind the best a sentence may be and still be quoted, and what leaves no doubt.
 _HOP_BONUS = 8.0
 _CLOSE_SECOND = 2.5
+_SURE_ANSWER = 8.0
 _EVEN_HOP = 0.2
 
 
@@ -101,8 +102,13 @@ class Answers:
         """Where the best sentence lacks words of the question, the next may be the right one."""
         ranked = self._ranked(note)
         is_whole = set(terms(ranked[0].in_context)).issuperset(needed_terms(note.query.text))
-        least = max(0.0, ranked[0].score - _CLOSE_SECOND)
-        close = ranked[:1] if is_whole else [e for e in ranked[:3] if e.score >= least]
+        # A reworded question fits less exactly than the user's own, so its scores say less.
+        margin, floor = (
+            (2 * _CLOSE_SECOND, -_CLOSE_SECOND) if note.query.lead else (_CLOSE_SECOND, 0)
+        )
+        least = max(floor, ranked[0].score - margin)
+        is_sure = is_whole and (not note.query.lead or ranked[0].score >= _SURE_ANSWER)
+        close = ranked[:1] if is_sure else [e for e in ranked[:3] if e.score >= least]
         return [excerpt for excerpt in close if not excerpt.is_fragment]
 
     def _ranked(self, note: Note) -> list[Excerpt]:

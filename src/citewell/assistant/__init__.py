@@ -1,1 +1,0 @@
-"""Chat, its tools and its memory."""

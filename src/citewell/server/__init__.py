@@ -1,1 +1,0 @@
-"""The web page and the HTTP API."""
