@@ -18,6 +18,8 @@ from citewell.ranking.relevance import Relevance
 
 _MENTIONS_COUNTED = 12
 _SENTENCES_SCORED = 4
+# More terms than this make a headline, not a name.
+_LONGEST_NAME = 6
 _CUE_REACH = 5
 
 
@@ -29,7 +31,7 @@ def find_leads(
     leads: dict[tuple[str, ...], Lead] = {}
     for name, start, end in _mentions(note.passage, lexicon):
         key = tuple(terms(name.text))
-        if not key or set(key) <= known:
+        if not 0 < len(key) <= _LONGEST_NAME or set(key) <= known:
             continue
         signals = _signals(note, name, note.passage.text[start:end], start, lexicon)
         is_plain_word = (
