@@ -109,8 +109,10 @@ async def in_folder(
                 state.run = journal.run_id
                 bench.save()
             append_results(bench)
-            outcomes.append(outcome := await step(bench))
-        return outcome.report if isinstance(outcome, Written) else progress_report(bench)
+            outcomes.append(await step(bench))
+        if isinstance(outcomes[0], Written):
+            return outcomes[0].report
+        return progress_report(bench) if state.offered or not state.report else state.report
 
     with workspace.locked():
         state = await asyncio.to_thread(load_state, workspace)

@@ -9,6 +9,14 @@ from citewell.cli.options import AsJson, Quiet
 if TYPE_CHECKING:
     from citewell.evidence.report import Report
 
+Providers = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="A search provider; `doctor` lists them. Repeatable."),
+]
+Model = Annotated[
+    str | None, Option(metavar="M", help="A language model, as provider:name, or none.")
+]
+
 
 def folder(
     directory: Annotated[str, Argument(metavar="DIR")],
@@ -28,13 +36,8 @@ def folder(
     drop: Annotated[
         list[str] | None, Option(metavar="ID", help="Leave this source out. Repeatable.")
     ] = None,
-    provider: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="A search provider; `doctor` lists them. Repeatable."),
-    ] = None,
-    model: Annotated[
-        str | None, Option(metavar="M", help="A language model, as provider:name, or none.")
-    ] = None,
+    provider: Providers = None,
+    model: Model = None,
     budget: Annotated[
         float | None, Option(metavar="USD", help="Spend at most this on the folder, in all.")
     ] = None,

@@ -8,7 +8,8 @@ import sys
 import pytest
 from starlette.responses import Response
 
-from citewell.api.folder import FolderRequest, do_folder, research_folder
+from citewell.api.folder import FolderRequest, research_folder
+from citewell.api.resume import resume_run
 from citewell.control.events import Events
 from citewell.errors import InputError, ServiceError
 from citewell.evidence.report import SIGNATURE
@@ -18,6 +19,7 @@ from citewell.recipes.folder import pages, rounds
 from citewell.recipes.folder.query_file import parse_queries
 from citewell.settings import load_settings
 from tests.fakes.language_models import language_model
+from tests.fakes.search import KEY
 from tests.recipes.folder.world import PAGES, SECRET, page, serve_world
 
 QUERIES, RESULTS = "research/next_queries.md", "research/results.md"
@@ -190,7 +192,7 @@ async def test_an_interrupted_round_is_neither_lost_nor_repeated(world, monkeypa
             await run(world, rounds=1)
     [stored] = store.runs.newest_first()
     assert stored.status == "interrupted"
-    await do_folder(stored, Parts(load_settings(), Events()))
+    await resume_run(stored.id, Parts(load_settings(), Events()))
     assert len(world.asked) == 5 and world.read(RESULTS).count("## Round") == 1
 
 
@@ -201,6 +203,16 @@ async def test_a_failing_search_is_made_up_for(world):
     world.write("article_guideline.md", "# Tidal power\n## Installation cost")
     with pytest.raises(ServiceError):
         await run(world, rounds=1)
+
+
+async def test_a_budget_too_small_to_search_still_writes(world, monkeypatch):
+    monkeypatch.setenv("TAVILY_API_KEY", KEY)
+    monkeypatch.setenv(
+        "CITEWELL_TAVILY_URL", world.env["CITEWELL_SEARXNG_URL"].replace("searxng", "tavily")
+    )
+    report = await run(world, providers=("tavily",), budget=0)
+    assert report.status == "partial" and not world.asked and "--budget" in " ".join(report.notices)
+    assert SECRET in world.read("research.md")
 
 
 async def test_the_best_snippet_is_read_in_full(world):

@@ -56,6 +56,16 @@ def test_a_section_that_only_sounds_like_an_aside_is_kept():
     assert titles == ["Sources", "Energy resources", "Cost structure"]
 
 
+def test_a_long_section_is_researched_by_its_title_and_its_leading_sentences():
+    steps = "".join(f"- Step {n} of brewing. Dwell on it. Add a joke.\n" for n in range(10, 19))
+    text = f"## Outline\n1. Making tea\n## Section 1: How to brew\n{steps}- Add a code example."
+    [part] = read_outline(text).parts
+    assert part.needs == (
+        "Making tea",
+        *(f"Making tea: Step {n} of brewing" for n in range(10, 19)),
+    )
+
+
 def test_sections_with_one_title_are_joined():
     [part] = read_outline("# Tea\n## Uses\nAs a hot drink\n## Uses\nAs a cloth dye").parts
     assert len(part.needs) == 2

@@ -15,7 +15,7 @@ _RANKED = 8
 _PER_SOURCE = 3
 # On the reranker's scale.
 _RELEVANT = -1.0
-_RELATED = -4.0
+_RELATED = -7.0
 _BEYOND_TOPIC = 1.5
 # Of two words, one is not enough: “adoption” does not answer “adoption at banks”.
 _OWN_WORDS = 0.6

@@ -15,16 +15,16 @@ from citewell.web.addresses import page_key
 
 # A bare name with one of these endings is surely meant as a file; "Node.js" is not.
 _DOCUMENTS = "md|markdown|txt|rst|pdf|docx?|pptx?|xlsx?|odt|ods|rtf|csv|tsv|epub|eml|ipynb"
-FILE_NAME = rf"[\w~./\\:-]*\w\.(?i:{_DOCUMENTS}|py|json|html?)\b"
+FILE_NAME = rf"[\w~./\\:-]*\w\.(?i:{_DOCUMENTS})\b"
 
 _SURELY_A_FILE = re.compile(rf"(?i).*\w\.(?:{_DOCUMENTS})|.*[/\\].*\w\.[a-z]{{1,5}}")
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _FENCE = re.compile(r"^ *(```|~~~).*?^ *\1", re.DOTALL | re.MULTILINE)
 _IMAGE = re.compile(rf"!{LINK}")
 _MENTION = re.compile(
     rf"{LINK}|(?P<address>{ADDRESS}|(?<![\w./])(?:github\.com|youtube\.com|youtu\.be)/[\w/?=.-]*\w)"
     r"""|(?<!\w)["“„«'‘`<](?P<quoted>(?:(?!://)[^"“”»'‘’`<>\n]){1,200}(?:\.\w{1,10}|/))["”“»'’`>]"""
-    r"|(?<![^\W_])(?<![@~./\\-])(?P<bare>(?:[A-Za-z]:)?[\w~./\\-]{1,200}(?:\.[^\W_]{1,10}(?![^\W_])|/(?!\w)))"
+    r"|(?<![^\W_])(?<![@~./\\+-])(?P<bare>(?:[A-Za-z]:)?[\w~./\\-]{1,200}(?:\.[^\W_]{1,10}(?![^\W_])|/(?!\w)))"
 )
 _WORDS_IN_A_NAME = 6
 _OUTSIDE = "it is outside the folder"

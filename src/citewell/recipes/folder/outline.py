@@ -10,7 +10,9 @@ from citewell.evidence.words import terms
 from citewell.recipes.folder import wording
 from citewell.recipes.folder.tree import Node, parse_tree
 
-_QUERY_CHARACTERS = 300
+_QUERY_CHARACTERS = 200
+_MANY_POINTS = 8
+_ALIKE = 0.6
 _TITLE_CHARACTERS = 120
 _TOPIC_WORDS = 8
 _TITLE_THEN_POINT = re.compile(r"(?<=\S)(?:: | [-–—] |：)")
@@ -56,7 +58,7 @@ def read_outline(markdown: str) -> Outline:
     topic = _TITLE_THEN_POINT.split(title)[0]
     parts = [_part(node, topic) for node in _sections(body)]
     if not any(part.needs for part in parts):
-        points = list(_points(body))
+        points = _points(body)
         title = title or shorten(points[0] if points else "", _TITLE_CHARACTERS)
         topic = topic or (title if len(title.split()) <= _TOPIC_WORDS else "")
         parts = [Part(title, topic or title, _needs(points, topic, ""))]
@@ -96,7 +98,7 @@ def _sections(body: Node) -> list[Node]:
     for node in body.descendants():
         is_outline = node.kind in ("heading", "label") and wording.is_outline(node.text)
         if is_outline and (listed := _subdivisions(node)):
-            return [_with_details(entry, body) for entry in listed]
+            return [_with_details(entry, n, body) for n, entry in enumerate(listed, 1)]
     return _subdivisions(body)
 
 
@@ -110,15 +112,26 @@ def _subdivisions(node: Node) -> list[Node]:
     return [item for parent in lists for item in parent.of_kind("item") if not _is_aside(item)]
 
 
-def _with_details(entry: Node, body: Node) -> Node:
+def _with_details(entry: Node, number: int, body: Node) -> Node:
     """An outline may only name the sections that the guideline describes further down."""
-    named = set(terms(_TITLE_THEN_POINT.split(wording.unnumbered(entry.text))[0]))
-    for node in body.descendants() if entry.kind == "item" and named else ():
-        if node.kind == "heading":
-            heading = _TITLE_THEN_POINT.split(wording.unnumbered(node.text))[0]
-            if set(terms(heading)) == named:
-                return Node(entry.text, "heading", 0, [*entry.children, *node.children])
-    return entry
+    if entry.kind != "item":
+        return entry
+    named = _title_terms(entry.text)
+
+    def likeness(heading: Node) -> float:
+        theirs = _title_terms(heading.text)
+        shared = len(named & theirs) / max(len(named | theirs), 1)
+        return shared + _ALIKE * (wording.section_number(heading.text) == number)
+
+    headings = (node for node in body.descendants() if node.kind == "heading")
+    details = max(
+        (node for node in headings if likeness(node) >= _ALIKE), key=likeness, default=None
+    )
+    return Node(entry.text, "heading", 0, entry.children + details.children) if details else entry
+
+
+def _title_terms(title: str) -> set[str]:
+    return set(terms(_TITLE_THEN_POINT.split(wording.unnumbered(title))[0]))
 
 
 def _is_aside(node: Node) -> bool:
@@ -131,15 +144,18 @@ def _is_aside(node: Node) -> bool:
 
 
 def _part(node: Node, topic: str) -> Part:
-    title, points = wording.without_references(node.text), list(_points(node))
+    title, points = wording.without_references(node.text), _points(node)
     if node.kind == "item":
         title, *rest = _TITLE_THEN_POINT.split(wording.unnumbered(title), maxsplit=1)
         points = [*_sentences(" ".join(rest)), *points]
     subject = wording.subject_of(title)
     if not points and not subject and not wording.is_opening(title):
         return Part(title, "", ())
-    needs = _needs(points, topic, subject)
-    return Part(shorten(title, _TITLE_CHARACTERS).rstrip("."), _query(topic, "", subject), needs)
+    whole, needs = _query(topic, "", subject), _needs(points, topic, subject)
+    if subject and len(needs) >= _MANY_POINTS:
+        # Among much detail, the title still says best what to look for.
+        needs = tuple(dict.fromkeys((whole, *needs)))
+    return Part(shorten(title, _TITLE_CHARACTERS).rstrip("."), whole, needs)
 
 
 def _needs(points: list[str], topic: str, subject: str) -> tuple[str, ...]:
@@ -147,12 +163,19 @@ def _needs(points: list[str], topic: str, subject: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, queries)))
 
 
-def _points(node: Node) -> Iterator[str]:
+def _points(node: Node) -> list[str]:
+    """Of a section that is written out at length, only each paragraph's or item's first."""
+    blocks = [block for block in _blocks(node) if block]
+    points = [point for block in blocks for point in block]
+    return points if len(points) <= _MANY_POINTS or len(blocks) == 1 else [b[0] for b in blocks]
+
+
+def _blocks(node: Node) -> Iterator[list[str]]:
     for child in node.children:
         if not _is_aside(child):
             if child.kind != "label":
-                yield from _sentences(wording.unnumbered(child.text))
-            yield from _points(child)
+                yield _sentences(wording.unnumbered(child.text))
+            yield from _blocks(child)
 
 
 def _sentences(text: str) -> list[str]:
@@ -165,7 +188,8 @@ def _query(topic: str, subject: str, point: str) -> str:
     own, setting = set(terms(point)), []
     if 2 * len(own & set(terms(topic))) < len(set(terms(topic))):
         setting.append(topic)
-    if not own & set(terms(subject)) and (len(own) < _SELF_EXPLAINING or not topic):
+    leans = len(own) < _SELF_EXPLAINING or not topic
+    if leans and not own & set(terms(subject)) and not wording.is_vague(subject):
         setting.append(subject)
     lead = ", ".join(filter(None, (piece.rstrip("?.") for piece in setting)))
     return shorten(": ".join(filter(None, (lead, point))), _QUERY_CHARACTERS)

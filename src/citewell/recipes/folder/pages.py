@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,6 +36,7 @@ def signed(blocks: Sequence[str], run_id: str) -> str:
 
 def copy_name(source: Source) -> str:
     slug = re.sub(r"[\W_]+", "-", source.title.lower())[:_NAME_CHARACTERS].strip("-")
+    slug = slug.encode(sys.getfilesystemencoding(), "ignore").decode(sys.getfilesystemencoding())
     return f"{COPIES}/{source.id}-{slug or 'source'}.md"
 
 

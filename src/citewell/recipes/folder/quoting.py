@@ -46,7 +46,7 @@ class Quoter:
         answers = {query: self._material.answering(query) for query in queries}
         for turn in range(_PASSAGES_PER_QUERY):
             for query in (query for query in queries if answers[query][turn:]):
-                self._quote(query, answers[query][turn])
+                self._quote(query, answers[query][turn], strictly=turn > 0)
         for need in (need for need in needs if answers[need] and not self._paragraphs[need]):
             self._paragraphs[need].append(self._sentences(need, answers[need][0])[:1])
         for source_id in own_sources:
@@ -61,8 +61,12 @@ class Quoter:
             if closest := self._material.judge.closest(pairs):
                 self._quote(*closest)
 
-    def _quote(self, query: str, passage: Passage) -> None:
-        if new := unrepeated(self._sentences(query, passage), self._quoted):
+    def _quote(self, query: str, passage: Passage, strictly: bool = False) -> None:
+        """A passage may owe its rank to its document's title, which will not do `strictly`."""
+        claims = self._sentences(query, passage)
+        if strictly:
+            claims = [c for c in claims if self._material.judge.own_words(query, c.quotes[0].text)]
+        if new := unrepeated(claims, self._quoted):
             self._paragraphs[query].append(new)
 
     def _sentences(self, query: str, passage: Passage) -> list[Claim]:

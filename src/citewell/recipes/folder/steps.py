@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from citewell.control.budget import LimitReachedError
 from citewell.errors import ServiceError
 from citewell.evidence.sources import Source
 from citewell.recipes.folder import pages
@@ -40,7 +41,7 @@ async def work_through(bench: Bench, rounds: int, count: int, review: bool) -> W
     try:
         if await _stops_for_review(bench, rounds, count, review):
             return Written(progress_report(bench), bench.workspace.root / QUERIES)
-    except ServiceError as error:
+    except (ServiceError, LimitReachedError) as error:
         if not bench.state.sources:
             raise
         bench.events.notice(f"{error} Run the folder again to make up for that.")

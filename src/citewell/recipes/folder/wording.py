@@ -25,7 +25,9 @@ _ABOUT_WRITING = re.compile(
 )
 _DIRECTION = re.compile(
     r"(?i)^(?:keep (?:it|this|the)|avoid|do not|don['’]t|use (?:an? |the )?\w+ (?:tone|voice|style)"
-    r"|aim for|transition|write (?:in|for)|(?:add|include|insert) an? (?:image|diagram|figure))\b"
+    r"|(?:that|this|it) (?:is|was)|aim for"
+    r"|transition|write (?:in|for)|(?:add|include|insert) an? (?:image|diagram|figure))\b"
+    r"|\b(?:code (?:snippet|example|cell)s?|th(?:is|ese) guidelines?)\b"
     r"|^\W*(?:\w+ ){0,3}[\d,–-]+ words\W*$"
 )
 _TITLE_PREFIX = re.compile(
@@ -43,7 +45,8 @@ _NO_SUBJECT = re.compile(
     rf"(?i)^(?:{_FRAME}|conclusions?|summary|wrap.up|closing|(?:key )?takeaways|final thoughts)"
     r"(?:\W*$| ?[:–—-] )"
 )
-_REFERENCE = rf"""(?:<[^<>\s]+>|{ADDRESS}|["“'][^"“”']*\.\w{{1,5}}["”']|{FILE_NAME})"""
+_PATH = r"""["“'][^"“”']*\.\w{1,5}["”']|\S+/\S+\.[a-z]{1,5}\b"""
+_REFERENCE = rf"(?:<[^<>\s]+>|{ADDRESS}|{_PATH}|{FILE_NAME})"
 _HAS_REFERENCE = re.compile(rf"(?<!\S)[(\[]?{_REFERENCE}")
 _IN_BRACKETS = re.compile(r" ?\([^()]*\)")
 _POINTER = re.compile(
@@ -55,7 +58,7 @@ _POINTS_AT_SOURCE = re.compile(
 _INSTRUCTION = re.compile(
     rf"(?i)^(?:(?:please|then|first|next|finally|also|briefly|(?:we|i|you|this {_PIECE})"
     r" (?:will|should|must|want to|need to)),? )*"
-    r"(?:explain|describe|discuss|cover|show|introduce|mention|summari[sz]e|outline|present|give"
+    r"(?:explain|list|describe|discuss|cover|show|introduce|mention|summari[sz]e|outline|present|give"
     r"|highlight|explore|define|talk about|(?:start|open|begin|end|close) (?:with|by \w+ing)"
     rf"|walk through|include|find(?: out)?|write (?:an? \w+ |an? {_PIECE} )?(?:about|on)) "
     r"(?!of\b)"
@@ -90,6 +93,16 @@ def bare_title(heading: str) -> str:
 def stated_title(text: str) -> str:
     stated = _STATED_TITLE.fullmatch(text)
     return without_references(stated[1]).strip('"“”. ') if stated else ""
+
+
+def section_number(title: str) -> int | None:
+    numbered = re.match(r"(?i)(?:section|part|chapter) (\d{1,2})\b", title)
+    return int(numbered[1]) if numbered else None
+
+
+def is_vague(subject: str) -> bool:
+    """As "How it works" is, which adds nothing to a query."""
+    return bool(re.search(r"(?i)^(?:how|why|what)\b.*\b(?:it|they|this)\b", subject))
 
 
 def unnumbered(title: str) -> str:

@@ -1,0 +1,86 @@
+"""What a host may reach: files under the allowed folders, and public addresses."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from citewell.api.request import is_address
+from citewell.control.events import Events
+from citewell.corpus.folder import existing_path
+from citewell.corpus.walk import list_files
+from citewell.errors import InputError
+from citewell.evidence.report import Report
+from citewell.store.runs import Run, Runs
+
+_ADVICE = "The user can allow a folder by starting the server with --allow DIR."
+
+
+@dataclass(frozen=True)
+class Access:
+    """Blocking. `roots` are resolved, and `home` is where Citewell's own store is."""
+
+    roots: Sequence[Path]
+    home: Path
+
+    def path(self, name: str) -> Path:
+        """A relative name starts from the first allowed folder that has it."""
+        if not self.roots:
+            raise InputError(f"No file may be read. {_ADVICE}")
+        try:
+            options = [(root / Path(name).expanduser()).resolve() for root in self.roots]
+            allowed = [path for path in options if self.allows(path)]
+            found = next((path for path in allowed if path.exists()), None)
+        except (OSError, RuntimeError, ValueError):
+            raise InputError(f"{name!r} is not a usable path.") from None
+        # Whether a refused file exists is not told either.
+        if not allowed:
+            raise InputError(
+                f"{name} is hidden, or outside the allowed folders "
+                f"({', '.join(map(str, self.roots))}). {_ADVICE}"
+            )
+        return existing_path(str(found or allowed[0]) if name.strip() else "")
+
+    def sources(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Addresses pass as they are. A folder is refused if a link in it leads out."""
+        return tuple(name if is_address(name) else self._whole(self.path(name)) for name in names)
+
+    def allows(self, path: Path) -> bool:
+        """Hidden files are where keys are kept, so they count as outside."""
+        return any(
+            path.is_relative_to(root)
+            and not any(part.startswith(".") for part in path.relative_to(root).parts)
+            and (root.is_relative_to(self.home) or not path.is_relative_to(self.home))
+            for root in self.roots
+        )
+
+    def shows(self, run: Run) -> bool:
+        """A run holds the text of its files, and may have been made on the command line."""
+        return all(self.allows(Path(name).resolve()) for name in paths_of(run))
+
+    def report(self, run_id: str, runs: Runs) -> Report:
+        run = runs.get(run_id.strip())
+        report = runs.report(run.id)
+        if not self.shows(run) or not self._shows_sources(report):
+            raise InputError(f"Run {run.id} read files outside the allowed folders. {_ADVICE}")
+        return report
+
+    def _shows_sources(self, report: Report) -> bool:
+        files = (source.uri for source in report.sources if source.kind == "file" and source.sha256)
+        return all(self.allows(Path(uri).resolve()) for uri in files)
+
+    def _whole(self, path: Path) -> str:
+        for file in list_files(path, Events(), self.home):
+            if not self.allows(Path(file).resolve()):
+                raise InputError(
+                    f"{file} is a link that leads out of the allowed folders. "
+                    "Name the files or subfolders that you need instead."
+                )
+        return str(path)
+
+
+def paths_of(run: Run) -> list[str]:
+    """The files and folders that a run was asked to read."""
+    request = json.loads(run.request)
+    names = [*request.get("sources", ()), request.get("path"), request.get("guideline")]
+    return [name for name in names if name and not is_address(name)]
