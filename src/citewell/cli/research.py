@@ -111,23 +111,22 @@ def research(
     )
     if output:
         check_destination(output)
-    request = _with_models(request, quiet)
+    if model is None and not quiet:
+        _suggest_model()
     if not (as_json or quiet) and all(s and s.isatty() for s in (sys.stdin, sys.stderr)):
         request = _with_scope(request)
     conclude(attend(partial(start_research, request), quiet), as_json, output, quiet)
 
 
-def _with_models(request: "ResearchRequest", quiet: bool) -> "ResearchRequest":
-    from citewell.api.team import NO_MODEL, with_models
+def _suggest_model() -> None:
+    from citewell.api.team import NO_MODEL, model_name
     from citewell.inference.language import suggest_model_flag
     from citewell.settings import load_settings
 
     settings = load_settings()
-    named = with_models(request, settings)
     flag = suggest_model_flag(settings.environment)
-    if flag and named.model == NO_MODEL and request.model is None and not quiet:
+    if flag and model_name(None, settings.model) == NO_MODEL:
         print(f"No language model is used. Your key would allow one: add {flag}", file=sys.stderr)
-    return named
 
 
 def _with_scope(request: "ResearchRequest") -> "ResearchRequest":

@@ -80,9 +80,7 @@ class Editor:
                 line, refused(Claim(text=line.text), "source", "no time was left to check it")
             )
         paragraph = [e.line for e in before if e.line.place == line.place and not line.cell]
-        if line.inference and not line.quotes:
-            # It is still held against the quotes around it, which may contradict it.
-            line = replace(line, quotes=next((x.quotes for x in paragraph[::-1] if x.quotes), ()))
+        line = self.vetter.with_quotes(line)
         context = " ".join(other.text for other in paragraph) if opening_pronoun(line.text) else ""
         return Entry(line, await asyncio.to_thread(self.vetter.claim, line, context))
 

@@ -26,6 +26,7 @@ name. Use it once in a paragraph at most."""
 
 _MARK = re.compile(r"\s*\[((?:[QS]\d+[,; ]*)+)\]|\s*\((Q\d+(?:[,;] ?Q\d+)*)\)(?=\.?$)")
 _NUMBERED_MARK = re.compile(r"(?:\s+|(?<=\.))\[\d{1,3}\](?=[\s.,;\[]|$)")
+_FORMULA = re.compile(r" ?\(formula: ([^A-Za-z]+)\)")
 _ARITHMETIC = re.compile(r"(?=.*\d\W*[-+*/×÷−^]\W*\d)[^A-Za-z]+")
 _LONGEST_CELL_LABEL = 60
 
@@ -75,7 +76,8 @@ class Line:
 def reworded(line: Line, text: str, names: Iterable[str], formula: str) -> Line:
     """A mark that the model put in the text counts as a quote that it names."""
     marked = ["".join(groups).replace(" ", ",") for groups in _MARK.findall(text)]
-    plain = _NUMBERED_MARK.sub("", _MARK.sub("", tidy(text))).strip()
+    formula = formula or "".join(_FORMULA.findall(text)[:1])
+    plain = _NUMBERED_MARK.sub("", _MARK.sub("", _FORMULA.sub("", tidy(text)))).strip()
     sums = formula.partition("=")[0].strip()
     return replace(
         line,

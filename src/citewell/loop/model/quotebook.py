@@ -11,12 +11,14 @@ from citewell.evidence.sources import Quote, Source
 from citewell.evidence.text import shorten
 from citewell.inference.language import estimate_tokens
 from citewell.loop.findings import Note
+from citewell.ranking.overlap import best_by_words
 
 T = TypeVar("T")
 
 # The signal on a note that the model chose: 1 for its first choice, less for later ones.
 PICKED = "picked"
 
+_NEAREST = 2
 _LENGTHS = (2000, 600, 400, 250, 160)
 _ID = re.compile(r"\[?\s*Q?0*(\d{1,6})\s*\]?", re.IGNORECASE)
 _LOOKS_LIKE_ID = re.compile(r"\[([QC]\d+)\]")
@@ -28,6 +30,11 @@ class Quotebook:
 
     def known(self, names: Iterable[str]) -> list[str]:
         return [name for name in quote_ids(names) if name in self.notes]
+
+    def nearest(self, text: str) -> tuple[str, ...]:
+        names = {note.passage.key: name for name, note in self.notes.items()}
+        passages = [note.passage for note in self.notes.values()]
+        return tuple(names[passage.key] for passage in best_by_words(text, passages, _NEAREST))
 
     def item(self, name: str, characters: int = 2000) -> str:
         """A quote as a prompt shows it: a line on where it is from, then its id and text."""

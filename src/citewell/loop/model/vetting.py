@@ -42,6 +42,11 @@ class Vetter:
         self._everything = [question, *book.texts()]
         self._checked: dict[object, Claim] = {}
 
+    def with_quotes(self, line: Line) -> Line:
+        """Reasoning is still held against the quotes most like it, which may contradict it."""
+        lacks_them = line.inference and not line.quotes
+        return replace(line, quotes=self._book.nearest(line.text)) if lacks_them else line
+
     def claim(self, line: Line, context: str = "") -> Claim:
         """`context` is the text just before the line."""
         claim = self._refusal(line) or self._against_quotes(line, context)
@@ -55,9 +60,14 @@ class Vetter:
 
         It is excused only from being entailed. Any other fault counts as it would in a fact.
         """
-        faults = [c for c in claim.checks if c.failure == "contradicted" or _is_misquote(c)]
+        strict = {"source", "quotation", "formula", "invention"}
+        strict |= {"figures"} if find_figures(_COUNT.sub("", claim.text)) else set()
+        failed = [check for check in claim.checks if check.outcome == "failed"]
+        faults = [c for c in failed if c.failure == "contradicted" or c.name in strict]
         if claim.verdict == "supported" or faults:
-            return claim if claim.verdict != "partial" else refused(claim, "inference", "")
+            return (
+                claim if claim.verdict != "partial" else refused(claim, "inference", claim.reason)
+            )
         bare = replace(claim, checks=(), formula=None)
         texts = [f"{g.cell.row} {g.text}" if g.cell else g.text for g in grounds]
         if not grounds:
@@ -138,7 +148,3 @@ class Vetter:
 def _new_figures(text: str, known: list[str]) -> list[Figure]:
     new = new_figures_and_names(_COUNT.sub("", text), known)
     return [figure for figure in find_figures(text) if figure.text in new]
-
-
-def _is_misquote(check: Check) -> bool:
-    return check.outcome == "failed" and check.name in ("source", "quotation", "figures", "formula")

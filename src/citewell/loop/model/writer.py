@@ -67,20 +67,13 @@ class ModelWriter:
     async def _write(self, findings: Findings, book: Quotebook, local: Draft) -> Draft:
         effort = EFFORTS[self.depth.name]
         author = Author(self.asker, self.brief, effort, book, self.brief.about(findings))
-        checker, lines = await asyncio.gather(self.load_checker(), self._analysis(author))
-        vetter = Vetter(checker, book, self.asker.tally.journal.reading, findings.question)
-
-        def editor(asker: Asker) -> Editor:
-            return Editor(
-                vetter, Repairer(asker, self.fallback, effort, book), asker, findings.sources
-            )
-
-        body = await editor(replace(self.asker, keep=_OVERVIEW_CALLS)).edit(lines)
+        edit = partial(self._edit, findings, book)
+        body = await edit(await self._analysis(author), replace(self.asker, keep=_OVERVIEW_CALLS))
         self.asker.model.events.emit("status", "Writing the summary")
         ask = partial(author.overview, [e.line for e in body.supported], self.depth.findings)
         instead = _LOCAL_SUMMARY if body.supported else _LOCAL_REPORT
         lines, gaps = await self.fallback.attempt(instead, ask) or ([], [])
-        overview = await editor(self.asker).edit(lines, [entry.claim for entry in body.supported])
+        overview = await edit(lines, self.asker, [entry.claim for entry in body.supported])
         withheld = tuple({c.text: c for c in (*overview.withheld, *body.withheld)}.values())
         summary = await self._summary(findings.question, overview, body, local)
         if not summary:
@@ -95,6 +88,21 @@ class ModelWriter:
             Section(CONCLUSION, _claims(overview.kept, CONCLUSION)),
         )
         return Draft(sections, tuple(gaps), withheld, tuple(rivals))
+
+    async def _edit(
+        self,
+        findings: Findings,
+        book: Quotebook,
+        lines: list[Line],
+        asker: Asker,
+        grounds: Sequence[Claim] = (),
+    ) -> Edited:
+        if not lines:
+            return Edited()
+        reading = asker.tally.journal.reading
+        vetter = Vetter(await self.load_checker(), book, reading, findings.question)
+        repairer = Repairer(asker, self.fallback, EFFORTS[self.depth.name], book)
+        return await Editor(vetter, repairer, asker, findings.sources).edit(lines, grounds)
 
     async def _analysis(self, author: Author) -> list[Line]:
         """Nothing where the answer is short, or where a limit leaves room for no more than it."""
