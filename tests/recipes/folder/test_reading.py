@@ -87,7 +87,10 @@ def mentioned(tmp_path):
     [
         *((t, "a.md") for t in ("See a.md.", "(a.md)", "`./a.md`", "**a.md**", "[A](a.md#top)")),
         *((t, "a.md") for t in ("'a.md'", "_a.md_", "A.MD", "[n]: a.md", "it's a.md, isn't it")),
-        *((t, "my notes.txt") for t in ("“my notes.txt”", "read my notes.txt first")),
+        *(
+            (t, "my notes.txt")
+            for t in ("“my notes.txt”", "请看“my notes.txt”。", "read my notes.txt first")
+        ),
         *((t, "my notes.txt") for t in ("[n](my%20notes.txt)", "[n](<my notes.txt>)")),
         *((t, "deep/b_c.pdf") for t in ("deep\\b_c.pdf", "b_c.pdf", "deep/b\\_c.pdf")),
         ("All of `papers/`", "papers/x.md"),

@@ -23,7 +23,8 @@ _FENCE = re.compile(r"^ *(```|~~~).*?^ *\1", re.DOTALL | re.MULTILINE)
 _IMAGE = re.compile(rf"!{LINK}")
 _MENTION = re.compile(
     rf"{LINK}|(?P<address>{ADDRESS}|(?<![\w./])(?:github\.com|youtube\.com|youtu\.be)/[\w/?=.-]*\w)"
-    r"""|(?<!\w)["“„«'‘`<](?P<quoted>(?:(?!://)[^"“”»'‘’`<>\n]){1,200}(?:\.\w{1,10}|/))["”“»'’`>]"""
+    r"""|(?:(?<!\w)['‘]|["“„«`<])"""
+    r"""(?P<quoted>(?:(?!://)[^"“”»'‘’`<>\n]){1,200}(?:\.\w{1,10}|/))["”“»'’`>]"""
     r"|(?<![^\W_])(?<![@~./\\+-])(?P<bare>(?:[A-Za-z]:)?[\w~./\\-]{1,200}(?:\.[^\W_]{1,10}(?![^\W_])|/(?!\w)))"
 )
 _WORDS_IN_A_NAME = 6

@@ -50,7 +50,7 @@ _REFERENCE = rf"(?:<[^<>\s]+>|{ADDRESS}|{_PATH}|{FILE_NAME})"
 _HAS_REFERENCE = re.compile(rf"(?<!\S)[(\[]?{_REFERENCE}")
 _IN_BRACKETS = re.compile(r" ?\([^()]*\)")
 _POINTER = re.compile(
-    rf"(?i),?(?: (?:see|as in|in|from|at|using|per|with|and|or))?(?:^| ){_REFERENCE}"
+    rf"(?i),?(?: (?:see|as in|in|from|at|using|per|with|and|or))?(?:^| |(?=“|http)){_REFERENCE}"
 )
 _POINTS_AT_SOURCE = re.compile(
     r"(?i)(?:also )?(?:see|use|read|watch|cite|refer|draw on|start from|check|source|base|my|our)\b"
