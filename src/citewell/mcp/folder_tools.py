@@ -6,13 +6,22 @@ from dataclasses import dataclass
 from typing import Annotated, TypeVar
 
 from mcp.server.mcpserver import Context
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from citewell.api.folder import FolderRequest, in_folder
 from citewell.api.request import checked_question
 from citewell.loop.findings import Query
+from citewell.mcp.folder_replies import (
+    PlanReply,
+    QueryLine,
+    RoundReply,
+    SelectReply,
+    TakeReply,
+    Uncovered,
+    WriteReply,
+)
 from citewell.mcp.jobs import Job
-from citewell.mcp.replies import MOST_ITEMS, Reply, SourceLine, bounded_lines, line
+from citewell.mcp.replies import MOST_ITEMS, SourceLine, bounded_lines, line
 from citewell.mcp.service import Service
 from citewell.parts import Parts
 from citewell.recipes.folder import reporting, rounds, steps
@@ -28,58 +37,6 @@ Guideline = Annotated[
 Ids = Annotated[list[str] | None, Field(description="Source ids, such as S3.")]
 
 _NEEDS_SHOWN = 4
-
-
-class StepReply(Reply):
-    output_path: str = ""
-
-
-class TakeReply(StepReply):
-    links_count: int = 0
-    files_count: int = 0
-    newly_read_count: int = 0
-    failed_count: int = 0
-    sections: list[str] = Field(default_factory=list)
-
-
-class QueryLine(BaseModel):
-    query: str
-    reason: str
-    section: str
-
-
-class Uncovered(BaseModel):
-    section: str
-    sources: int
-    unanswered: list[str]
-
-
-class PlanReply(StepReply):
-    queries_count: int = 0
-    queries: list[QueryLine] = Field(default_factory=list)
-    uncovered_sections: list[Uncovered] = Field(default_factory=list)
-
-
-class RoundReply(StepReply):
-    queries_run_count: int = 0
-    queries_repeated_count: int = 0
-    queries_failed_count: int = 0
-    new_sources_count: int = 0
-
-
-class SelectReply(StepReply):
-    kept_count: int = 0
-    left_out_count: int = 0
-    read_in_full_count: int = 0
-    kept: list[SourceLine] = Field(default_factory=list)
-    left_out: list[SourceLine] = Field(default_factory=list)
-
-
-class WriteReply(StepReply):
-    sections_count: int = 0
-    claims_count: int = 0
-    sources_cited_count: int = 0
-    open_questions: list[str] = Field(default_factory=list)
 
 
 @dataclass(frozen=True)
