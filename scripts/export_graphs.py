@@ -10,7 +10,11 @@ import onnx
 import torch
 from transformers import AutoModelForSequenceClassification
 
-MODELS = ["cross-encoder/ms-marco-MiniLM-L6-v2", "cross-encoder/nli-deberta-v3-xsmall"]
+MODELS = [
+    "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "cross-encoder/nli-deberta-v3-xsmall",
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+]
 GRAPHS = Path(__file__).parents[1] / "src/citewell/inference/graphs"
 INPUTS = ["input_ids", "attention_mask", "token_type_ids"]
 
@@ -25,7 +29,9 @@ class Logits(torch.nn.Module):
 
 
 def export(name: str) -> None:
-    model = AutoModelForSequenceClassification.from_pretrained(name, attn_implementation="eager")
+    model = AutoModelForSequenceClassification.from_pretrained(
+        name, attn_implementation="eager", dtype=torch.float32
+    )
     with torch.no_grad():
         for weights in model.parameters():
             # The exporter would merge weights that happen to be equal.

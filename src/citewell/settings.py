@@ -34,7 +34,7 @@ class Settings(BaseModel):
     context_window: PositiveInt | None = None
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     embedder: str = "Xenova/all-MiniLM-L6-v2"
-    entailment_model: str = "cross-encoder/nli-deberta-v3-xsmall"
+    entailment_model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     entailment_languages: str = "en"
     contact: str | None = None
     allow_private: bool = False

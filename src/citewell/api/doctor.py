@@ -34,6 +34,7 @@ _DOWNLOAD_MB = {
     "cross-encoder/ms-marco-MiniLM-L6-v2": 92,
     "Xenova/all-MiniLM-L6-v2": 24,
     "cross-encoder/nli-deberta-v3-xsmall": 292,
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": 380,
 }
 
 

@@ -18,6 +18,7 @@ _GENERIC = keywords(
     minutes meeting internal draft final new old first second source general key figure result
     visitor handbook manual policy faq wiki wikipedia study analysis profile abstract"""
 )
+_YEAR = re.compile(r"\b[12]\d{3}(?:[–-]\d{2,4})?\b")
 _QUALIFIER = re.compile(r"\(([^()]+)\)$")
 
 
@@ -102,8 +103,18 @@ def _tells_apart(first: Excerpt, second: Excerpt) -> bool:
     ours, theirs = _labels(first), _labels(second)
     if ours and theirs and not any(agrees(a, b) for a in ours for b in theirs):
         return True
+    if _are_editions(first.reading.source.title, second.reading.source.title):
+        return True
     kinds = [[m[1] for t in _titles(e) if (m := _QUALIFIER.search(t))] for e in (first, second)]
     return all(kinds) and not set(kinds[0]) & set(kinds[1]) and not kinds[0][0][0].isdigit()
+
+
+def _are_editions(ours: str, theirs: str) -> bool:
+    """The 2014 and 2016 cups are two things; a firm's reports of those years are about one."""
+    years = [set(_YEAR.findall(title)) for title in (ours, theirs)]
+    rest = [keywords(_YEAR.sub("", title)) for title in (ours, theirs)]
+    is_one_series = bool(rest[0]) and rest[0] == rest[1] and not rest[0] & _GENERIC
+    return is_one_series and all(years) and years[0] != years[1]
 
 
 def _labels(excerpt: Excerpt) -> list[Figure]:

@@ -7,26 +7,43 @@ Run as a process of its own, so that the memory it takes goes back to the system
 
 import sys
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import onnx
+from numpy.typing import NDArray
 from safetensors import safe_open
 
+_ROWS_AT_ONCE = 4096
 _TEXT_INPUTS = {"input_ids", "attention_mask", "token_type_ids"}
 
 
-def bind(graph_path: Path, weights_path: Path) -> onnx.ModelProto:
+def bind(graph_path: Path, weights_path: Path, floats_path: Path) -> onnx.ModelProto:
+    """The weights go to a file of their own a piece at a time, so they are never all in memory."""
     model = onnx.load(graph_path)
     graph = model.graph
-    with safe_open(weights_path, framework="numpy") as weights:
+    with floats_path.open("wb") as floats:
         for slot in [slot for slot in graph.input if slot.name not in _TEXT_INPUTS]:
-            values = weights.get_tensor(slot.name.removeprefix("model.")).astype(np.float32)
+            with safe_open(weights_path, framework="numpy") as weights:
+                values = weights.get_tensor(slot.name.removeprefix("model."))
             # Transposing now leaves plain weights before each product, which int8 needs.
             if _drop_transposes(graph, slot.name):
                 values = values.T
-            graph.initializer.append(onnx.numpy_helper.from_array(values, slot.name))
+            graph.initializer.append(_written(slot.name, values, floats))
             graph.input.remove(slot)
     return model
+
+
+def _written(name: str, values: NDArray[np.floating], floats: BinaryIO) -> onnx.TensorProto:
+    offset = floats.tell()
+    for start in range(0, len(values), _ROWS_AT_ONCE):
+        floats.write(values[start : start + _ROWS_AT_ONCE].astype("<f4").tobytes())
+    tensor = onnx.TensorProto(name=name, dims=values.shape, data_type=onnx.TensorProto.FLOAT)
+    tensor.data_location = onnx.TensorProto.EXTERNAL
+    place = {"location": Path(floats.name).name, "offset": offset, "length": floats.tell() - offset}
+    for key, value in place.items():
+        tensor.external_data.add(key=key, value=str(value))
+    return tensor
 
 
 def _drop_transposes(graph: onnx.GraphProto, name: str) -> bool:
@@ -40,11 +57,8 @@ def _drop_transposes(graph: onnx.GraphProto, name: str) -> bool:
 
 
 def main(graph: str, weights: str, target: str, precision: str) -> None:
-    # With the weights in a file of their own, loading and quantising make fewer copies of them.
     floats = Path(target).with_name("weights.bin")
-    onnx.save(
-        bind(Path(graph), Path(weights)), target, save_as_external_data=True, location=floats.name
-    )
+    onnx.save(bind(Path(graph), Path(weights), floats), target)
     if precision == "int8":
         from onnxruntime.quantization import quantize_dynamic
 

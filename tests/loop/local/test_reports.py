@@ -129,3 +129,13 @@ async def test_both_forms_work_inside_a_running_loop():
     plain = ask("Who leads the Lookout team?")
     awaited = await citewell.aresearch("Who leads the Lookout team?", str(LARKSPUR))
     assert summary(plain) == summary(awaited)
+
+
+def test_two_editions_of_an_event_do_not_disagree(tmp_path):
+    files = {
+        "a.md": "# 2014 Harbour Cup\n\nThe Harbour Cup had 412 runners.",
+        "b.md": "# 2016 Harbour Cup\n\nThe Harbour Cup had 503 runners.",
+    }
+    report = ask("How many runners did the 2014 Harbour Cup have?", write_folder(tmp_path, files))
+    assert "412" in summary(report)
+    assert report.conflicts == ()
