@@ -16,8 +16,6 @@ import citewell
 from benchmarks.multihop import SETS, folder_of, passage_id, questions_of
 from citewell.api.blocking import run_blocking
 from citewell.control.events import Events
-from citewell.corpus.folder import Folders
-from citewell.corpus.intake import Intake
 from citewell.evidence.words import terms
 from citewell.parts import Parts
 from citewell.settings import load_settings
@@ -62,9 +60,7 @@ def baselines(item, folder, reranker):
 
 def multihop(name, path, items, baseline_every):
     parts = Parts(load_settings(), Events())
-    intake = Intake(parts.store.files, parts.readers, parts.events)
-    folders = Folders(parts.settings.home, parts.store.files)
-    folder = run_blocking(folders.open(str(path), intake, parts.events))
+    [folder] = run_blocking(parts.folders([str(path)]))
     reranker = run_blocking(parts.reranker())
     citewell.research("Which page warms the models up?", [path])
     figures = defaultdict(list)

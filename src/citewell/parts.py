@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from citewell.control.events import Events
 from citewell.corpus.corpus import Corpus
-from citewell.corpus.folder import Folders
+from citewell.corpus.folder import Folder, Folders
 from citewell.corpus.intake import Intake
 from citewell.inference.embedder import Embedder, load_embedder
 from citewell.inference.hub import ModelUnavailableError
@@ -69,11 +69,14 @@ class Parts:
         )
         return Checker(entailment)
 
+    async def folders(self, paths: Sequence[str], *, retry: bool = False) -> list[Folder]:
+        intake = Intake(self.store.files, self.readers, self.events)
+        opened = [await self._folders.open(path, intake, self.events, retry) for path in paths]
+        return list(dict.fromkeys(opened))
+
     async def corpus(self, paths: Sequence[str], *, complete: bool = False) -> Corpus:
         """The up-to-date index of these paths. `complete` does all that a question puts off."""
-        intake = Intake(self.store.files, self.readers, self.events)
-        folders = [await self._folders.open(p, intake, self.events, complete) for p in paths]
-        corpus = Corpus(list(dict.fromkeys(folders)), await self.embedder())
+        corpus = Corpus(await self.folders(paths, retry=complete), await self.embedder())
         await corpus.embed(self.events, everything=complete)
         return corpus
 

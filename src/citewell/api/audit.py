@@ -3,29 +3,31 @@
 import asyncio
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
 from citewell.api.blocking import run_blocking
 from citewell.api.request import StrPath, checked_sources, is_address, source_names
+from citewell.api.team import NO_MODEL, model_name, open_asker
 from citewell.checks.checker import Checker
+from citewell.control.budget import Budget
 from citewell.control.events import Events
-from citewell.corpus.folder import Folders
-from citewell.corpus.intake import Intake
 from citewell.errors import InputError
 from citewell.evidence.codec import from_json, to_json
 from citewell.evidence.report import Report
 from citewell.evidence.text import normalise
 from citewell.jobs.runner import execute
 from citewell.loop.journal import Journal
+from citewell.loop.model.opinion import second_opinion
 from citewell.parts import Parts
 from citewell.recipes import recheck as recipe
 from citewell.recipes.audit.draft import Draft
 from citewell.recipes.audit.manuscript import Manuscript, read_manuscript
 from citewell.recipes.audit.own_files import OwnFiles
-from citewell.recipes.audit.run import audit, require_something_to_check
+from citewell.recipes.audit.run import audit, require_something_to_check, scored
 from citewell.recipes.audit.shelf import Shelf
 from citewell.settings import load_settings
 from citewell.store.runs import Run
@@ -40,6 +42,7 @@ class AuditRequest:
     path: str | None
     sources: tuple[str, ...]
     fetch: bool
+    model: str = NO_MODEL
 
 
 @dataclass(frozen=True)
@@ -60,13 +63,12 @@ async def averify(
     """Audits a report: its text as a string, or its file as a `Path`.
 
     Sentences with no citation are checked against `sources`: files, folders and addresses.
-    `fetch=False` requests no page.
+    `fetch=False` requests no page. A language `model` gives a second opinion on doubtful claims;
+    None follows the settings.
     """
     parts = Parts(load_settings(), Events())
-    if model not in (None, "none"):
-        parts.events.notice(f"{model} was not asked: an audit is checked by local models only.")
     given = report if isinstance(report, str) else Path(report)
-    return await start_audit(given, source_names(sources), fetch, parts)
+    return await start_audit(given, source_names(sources), fetch, parts, model)
 
 
 def verify(
@@ -91,14 +93,20 @@ def recheck(run: str) -> Report:
 
 
 async def start_audit(
-    report: str | Path | BinaryIO, sources: Iterable[str], fetch: bool, parts: Parts
+    report: str | Path | BinaryIO,
+    sources: Iterable[str],
+    fetch: bool,
+    parts: Parts,
+    model: str | None = None,
 ) -> Report:
     """`report` is its text, its file, or standard input."""
     limit = parts.settings.max_report_mb
     name, content = await asyncio.to_thread(_content, report, int(limit * 1_000_000) + 1)
     manuscript = await read_manuscript(content, name, parts.readers, limit)
     path = str(report.resolve()) if isinstance(report, Path) else None
-    request = AuditRequest(manuscript, path, checked_sources(sources), fetch)
+    request = AuditRequest(
+        manuscript, path, checked_sources(sources), fetch, model_name(model, parts.settings.model)
+    )
     draft = await asyncio.to_thread(manuscript.draft)
     require_something_to_check(draft, name, bool(request.sources))
     run = await asyncio.to_thread(parts.store.runs.create, "audit", name, to_json(request))
@@ -147,17 +155,23 @@ def _content(report: str | Path | BinaryIO, most: int) -> tuple[str, str | bytes
 
 
 async def _audit(request: AuditRequest, draft: Draft, parts: Parts, journal: Journal) -> Report:
-    events, files = parts.events, parts.store.files
+    events, budget = parts.events, Budget()
+    asker = await open_asker(request.model, journal, budget, parts)
     addresses = [source for source in request.sources if is_address(source)]
-    folders, intake = Folders(parts.settings.home, files), Intake(files, parts.readers, events)
-    opened = [await folders.open(s, intake, events) for s in request.sources if not is_address(s)]
+    opened = await parts.folders([s for s in request.sources if not is_address(s)])
     own = OwnFiles(opened, Path(request.path) if request.path else None)
     async with parts.web() as web:
         shelf = Shelf(own, addresses, web if request.fetch else None, journal, events)
         await shelf.fill(draft)
     # With nothing to check against, no model is loaded or downloaded.
     checker = await parts.checker() if shelf.has_text else Checker(None)
-    return await audit(draft, request.manuscript.name, shelf, checker, journal, events)
+    report = await audit(draft, request.manuscript.name, shelf, checker, journal, events)
+    if asker is None:
+        return report
+    settled = iter(await second_opinion(list(report.claims()), report.sources, asker))
+    sections = [replace(s, claims=tuple(islice(settled, len(s.claims)))) for s in report.sections]
+    metrics = replace(report.metrics, **asdict(budget.spent))
+    return scored(replace(report, sections=tuple(sections), metrics=metrics, model=request.model))
 
 
 async def _recheck(

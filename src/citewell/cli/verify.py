@@ -21,6 +21,9 @@ def verify(
     ] = None,
     no_fetch: Annotated[bool, Option("--no-fetch", help="Request no page.")] = False,
     strict: Annotated[bool, Option("--strict", help="Fail unless all is supported.")] = False,
+    model: Annotated[
+        str | None, Option(metavar="M", help="A language model, for a second opinion on doubts.")
+    ] = None,
     output: OutputFile = None,
     as_json: AsJson = False,
     quiet: Quiet = False,
@@ -49,7 +52,7 @@ def verify(
             raise InputError(f"Cannot write {output}: the audit reads it.")
     report = sys.stdin.buffer if file == "-" else Path(file)
     with watched_parts(quiet) as parts:
-        audit = asyncio.run(start_audit(report, source or (), not no_fetch, parts))
+        audit = asyncio.run(start_audit(report, source or (), not no_fetch, parts, model))
     deliver(audit, as_json, output)
     if not passes(audit, strict):
         raise Exit(1)

@@ -1,12 +1,11 @@
 """Reads the files of a folder that are new or changed into the store."""
 
 import asyncio
-import re
 from pathlib import Path
 
 from citewell.control.events import Events
 from citewell.errors import InputError, UnreadableError
-from citewell.evidence.report import SIGNATURE
+from citewell.evidence.report import is_signed
 from citewell.evidence.sources import Reading
 from citewell.readers.formats import NotADocumentError
 from citewell.readers.pool import ReaderPool
@@ -15,7 +14,6 @@ from citewell.store.files import Files, FileState
 _BATCH = 64
 _MAX_NOTICES = 10
 _NOT_A_DOCUMENT = "it is not a document"
-_OWN_REPORT = re.compile(rf"{SIGNATURE}\s+[0-9a-f]{{12}}")
 
 
 class Intake:
@@ -49,7 +47,7 @@ class Intake:
             return _NOT_A_DOCUMENT
         except UnreadableError as error:
             return str(error).rstrip(".")
-        if path != root and _OWN_REPORT.search(document.snapshot.text):
+        if path != root and is_signed(document.snapshot.text):
             return "it is a report that Citewell made, not evidence"
         return Reading.of(document, str(path), "file", untitled=path.stem)
 

@@ -1,5 +1,6 @@
 """A report: a tree of claims, with what was searched and read to make it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -136,6 +137,11 @@ class Report:
         from citewell.render.markdown import to_markdown
 
         return to_markdown(self)
+
+
+def is_signed(text: str) -> bool:
+    """Whether the text is a report that Citewell made."""
+    return re.search(rf"{SIGNATURE}\s+[0-9a-f]{{12}}", text) is not None
 
 
 def report_from_dict(data: dict[str, Any]) -> Report:

@@ -32,7 +32,9 @@ _IRREGULAR = {
     write wrote written, build built, win won, pay paid, sell sold, buy bought, make made,
     begin began begun, take took taken, give gave given, hold held, keep kept, choose chose chosen,
     teach taught, sing sang sung, speak spoke spoken, know knew known, send sent, spend spent,
-    lose lost, meet met, grow grew grown, add added adding, child children, woman women""".split(",")
+    lose lost, meet met, grow grew grown, add added adding, child children, woman women""".split(
+        ","
+    )
     for form in group.split()
 }
 

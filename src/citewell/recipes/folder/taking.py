@@ -1,13 +1,12 @@
 """Takes in the links and files that the guideline mentions, side by side."""
 
 import asyncio
-import re
 from dataclasses import dataclass
 
 from citewell.control.events import Events
 from citewell.corpus.walk import list_files
 from citewell.errors import InputError, ServiceError, UnreadableError
-from citewell.evidence.report import SIGNATURE
+from citewell.evidence.report import is_signed
 from citewell.evidence.sources import Reading, Source
 from citewell.loop.journal import Journal
 from citewell.readers.pool import ReaderPool
@@ -15,8 +14,6 @@ from citewell.recipes.folder.mentions import Mentions
 from citewell.recipes.folder.state import State
 from citewell.recipes.folder.workspace import Workspace
 from citewell.web.client import Web
-
-_SIGNED = re.compile(rf"{SIGNATURE}\s+[0-9a-f]{{12}}")
 
 
 @dataclass(frozen=True)
@@ -92,7 +89,7 @@ class Taker:
             document = await self.readers.read_file(path)
         except (UnreadableError, ServiceError) as error:
             return str(error).rstrip(".")
-        if _SIGNED.search(document.snapshot.text):
+        if is_signed(document.snapshot.text):
             return "it is a report that Citewell made, not evidence"
         return Reading.of(document, str(path), "file", path.stem)
 
