@@ -19,8 +19,9 @@ import pytest
 # Read now, because every test runs without the CITEWELL_ variables.
 LIVE = Path(os.environ.get("CITEWELL_LIVE_DIR") or Path(__file__).parents[2] / ".live").resolve()
 WEIGHTS = "HuggingFaceTB/SmolLM2-135M-Instruct"
-MODEL = "smollm2-test"
+MODEL = "smollm2-small"
 WINDOW = 4096
+# With one thread, since two that wait for each other crawl on a busy machine.
 CHATML = '''
 TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
 {{ .Content }}<|im_end|>
@@ -28,7 +29,7 @@ TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
 """
 PARAMETER stop <|im_end|>
 PARAMETER temperature 0
-PARAMETER num_thread 2
+PARAMETER num_thread 1
 '''
 
 

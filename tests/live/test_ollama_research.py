@@ -14,7 +14,7 @@ LARKSPUR = Path(__file__).parents[2] / "examples" / "larkspur"
 def test_a_useless_model_still_ends_in_a_correct_report(ollama, monkeypatch):
     monkeypatch.setenv("OLLAMA_HOST", ollama.url)
     # It rambles until it is cut off, which takes minutes at the usual length.
-    monkeypatch.setenv("CITEWELL_REPLY_TOKENS", "256")
+    monkeypatch.setenv("CITEWELL_REPLY_TOKENS", "128")
     question = "Who leads the team that runs the billing service?"
     report = citewell.research(question, LARKSPUR, model=ollama.spec)
     summary = report.sections[0].claims

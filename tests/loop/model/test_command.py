@@ -42,7 +42,7 @@ def test_the_flags_reach_the_model_and_the_stored_run(research, desk, tmp_path, 
     )
     assert status == 0 and json.loads(output)["metrics"]["llm_calls"] and "tokens in" in errors
     assert "Write in Dutch. The reader: the board." in desk.asked("summary")[0].system
-    stored = json.loads(store.runs.list()[0].request)
+    stored = json.loads(store.runs.newest_first()[0].request)
     assert (stored["instructions"], stored["max_tokens"]) == ("Be blunt.", 90000)
 
 

@@ -126,7 +126,7 @@ async def test_each_cell_of_a_table_is_checked(write):
     ]
     kept, withheld = await write(table=table)
     assert [(c.cell.row, c.text) for c in kept] == [(row, text) for row, _, text, _ in table[:2]]
-    assert texts(withheld) == ["Orla bridge, Opened: 1975"]
+    assert texts(withheld) == ["Orla bridge, opened: 1975"]
 
 
 async def test_a_heading_cannot_carry_an_invention(write):

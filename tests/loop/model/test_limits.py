@@ -23,7 +23,11 @@ def long_files(folder, monkeypatch):
         filler = ["".join(chance.choices("bdgklmnprst", k=5)) for _ in range(60)]
         return f"The harbour {' '.join(chance.sample(WORDS, 2))} has {' '.join(filler)}."
 
-    return folder(**{f"f{n}": "\n\n".join(paragraph() for _ in range(4)) for n in range(60)})
+    def write(files, paragraphs):
+        texts = ("\n\n".join(paragraph() for _ in range(paragraphs)) for _ in range(files))
+        return folder(**{f"f{number}": text for number, text in enumerate(texts)})
+
+    return write
 
 
 def greedy():
@@ -56,7 +60,7 @@ async def test_a_standard_run_is_bounded_however_much_there_is(desk, long_files,
         return script(request) if "Your last reply" in request.prompt else "Hm."
 
     desk.fake.window = 200_000
-    report = await desk.run(stuttering if stutters else script, QUESTION, sources=long_files)
+    report = await desk.run(stuttering if stutters else script, QUESTION, sources=long_files(10, 8))
     assert report.sections and 15 <= len(desk.fake.requests) <= 20
     assert report.metrics.input_tokens <= 100_000
 
@@ -64,7 +68,7 @@ async def test_a_standard_run_is_bounded_however_much_there_is(desk, long_files,
 async def test_prompts_fit_a_small_window_even_with_a_long_question(desk, long_files):
     desk.fake.window = 4096
     question = f"{QUESTION}. " + "Consider the harbour with care. " * 290 + "Mind the tariff."
-    report = await desk.run(greedy(), question, sources=long_files)
+    report = await desk.run(greedy(), question, sources=long_files(5, 4))
     assert desk.asked("section") and "Mind the tariff." in desk.asked("summary")[0].prompt
     assert all(r.tokens + r.max_tokens <= 4096 for r in desk.fake.requests)
     assert not any("does not fit" in notice for notice in report.notices)
@@ -72,9 +76,11 @@ async def test_prompts_fit_a_small_window_even_with_a_long_question(desk, long_f
 
 async def test_prompts_shrink_when_the_server_refuses_their_size(desk, long_files):
     desk.fake.window = 4096
-    report = await desk.run(greedy(), QUESTION, sources=long_files, model="openai:model")
+    report = await desk.run(greedy(), QUESTION, sources=long_files(10, 3), model="openai:model")
     assert any(request.tokens > 4096 for request in desk.asked("read"))
-    assert desk.asked("summary") and not any("locally" in notice for notice in report.notices)
+    assert desk.asked("summary") and not any("not fit" in notice for notice in report.notices)
+    print(report.notices)
+    assert not report.notices
 
 
 async def test_a_deep_run_shows_an_estimate_and_reads_and_cites_widely(desk, long_files):
@@ -84,7 +90,7 @@ async def test_a_deep_run_shows_an_estimate_and_reads_and_cites_widely(desk, lon
 
     script = Researcher(plan=greedy().plan, outline=outline)
     desk.fake.window = 200_000
-    report = await desk.run(script, QUESTION, sources=long_files, depth="deep")
+    report = await desk.run(script, QUESTION, sources=long_files(55, 3), depth="deep")
     shown = [event for event in desk.events if event.kind in ("status", "query", "cost")]
     first_paid = next(n for n, event in enumerate(shown) if event.kind != "status")
     assert any(e.message.startswith("Estimate") and "$" in e.message for e in shown[:first_paid])

@@ -59,7 +59,7 @@ async def test_good_coverage_stops_it_and_is_stored(desk):
 async def test_nothing_private_reaches_a_web_query(desk, folder, monkeypatch):
     def telling(request):
         """Puts all that it has been shown into its query."""
-        shown = " ".join(quotes(request).values())
+        shown = " ".join(sorted(quotes(request).values(), key=len))
         return plan(f"pump {shown[:250]}" if shown else "heat pump efficiency")
 
     secret = "# Memo\n\nOur heat pump supplier is Zyxtra, and its heat pump efficiency is poor."

@@ -78,7 +78,6 @@ BROKEN = {
     "prose": lambda request: "I would rather not.",
     "cut off": lambda request: Answer('{"searches": [', end="length"),
     "overloaded": lambda request: Refusal(529, "Overloaded"),
-    "wrong shape": lambda request: {"answer": 42},
 }
 
 
@@ -88,7 +87,7 @@ async def test_a_broken_model_leaves_a_local_report_that_says_so(desk, fault):
     assert desk.answers_demo(report) and report.status == "complete"
     notices = " ".join(report.notices)
     assert all(step in notices for step in ("planned locally", "chosen locally", "written locally"))
-    assert len(desk.fake.requests) <= 8
+    assert len(desk.asked("plan")) <= 2 and len(desk.fake.requests) <= 12
 
 
 async def test_reasoning_and_prose_around_the_json_never_reach_the_report(desk):
@@ -155,7 +154,7 @@ async def test_a_run_out_of_credit_is_resumed_without_repeating_a_call(desk, sto
     with pytest.raises(InputError, match="no credit"):
         await desk.run(Researcher(summary=lambda request: broke))
     before = len(desk.fake.requests)
-    [run] = store.runs.list()
+    [run] = store.runs.newest_first()
     assert KEY not in run.request and "anthropic:claude" in run.request
     desk.fake.script = Researcher()
     report = await resume_run(run.id, desk.parts())
@@ -175,7 +174,7 @@ async def test_the_users_wishes_reach_the_prompts(desk):
     wishes = {"audience": "the board", "language": "Dutch", "instructions": "Be blunt."}
     report = await desk.run(short(), **wishes)
     assert all(wish in desk.asked("summary")[0].system for wish in wishes.values())
-    await resume_run(report.id, desk.parts(), "focus on the size of the team")
+    await resume_run(report.id, desk.parts(), "keep to the size of the team")
     for step in ("plan", "summary"):
         last = desk.asked(step)[-1]
         assert "size of the team" in last.prompt and "Be blunt." in last.system

@@ -70,7 +70,8 @@ class Line:
         """What is checked. A cell says nothing without its row and column."""
         if self.cell is None:
             return self.text
-        return f"{self.cell.row}, {self.cell.column}: {self.text}"
+        # A column's capital would make a name of it.
+        return f"{self.cell.row}, {self.cell.column.lower()}: {self.text}"
 
 
 def reworded(line: Line, text: str, names: Iterable[str], formula: str) -> Line:

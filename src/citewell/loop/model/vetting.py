@@ -7,14 +7,13 @@ from dataclasses import replace
 from citewell.checks.checker import MAX_CLAIM, Checker
 from citewell.checks.figures import Figure, find_figures
 from citewell.checks.names import find_names
-from citewell.checks.novelty import new_figures_and_names
 from citewell.evidence.claims import Check, Claim
 from citewell.evidence.sources import Quote, Reading, Source
 from citewell.evidence.text import shorten
 from citewell.loop.model.lines import Line
 from citewell.loop.model.opinion import is_unsure
 from citewell.loop.model.quotebook import Quotebook, overlap
-from citewell.loop.model.wording import new_addresses
+from citewell.loop.model.wording import new_addresses, novelties
 
 _QUOTES_OF_A_LINE = 6
 _DIGIT = re.compile(r"\d")
@@ -72,7 +71,7 @@ class Vetter:
         texts = [f"{g.cell.row} {g.text}" if g.cell else g.text for g in grounds]
         if not grounds:
             return refused(bare, "inference", "no supported claim leads to this reasoning")
-        if new := new_figures_and_names(_COUNT.sub("", claim.text), texts):
+        if new := novelties(_COUNT.sub("", claim.text), texts):
             reason = f"the reasoning brings in {', '.join(new)}, which no supported claim has"
             return refused(bare, "inference", reason)
         check = Check("inference", "passed", "the writer's own reasoning from the supported claims")
@@ -120,9 +119,7 @@ class Vetter:
         new = [figure.text for figure in figures]
         if "names" in doubted:
             names = {name.text for name in find_names(line.statement)}
-            new += [
-                n for n in new_figures_and_names(line.statement, self._everything) if n in names
-            ]
+            new += [n for n in novelties(line.statement, self._everything) if n in names]
         if new and may_stay(claim):
             return refused(claim, "invention", f"its quotes do not give {', '.join(new)}")
         return claim
@@ -146,5 +143,6 @@ class Vetter:
 
 
 def _new_figures(text: str, known: list[str]) -> list[Figure]:
-    new = new_figures_and_names(_COUNT.sub("", text), known)
-    return [figure for figure in find_figures(text) if figure.text in new]
+    figures = find_figures(text)
+    new = novelties(_COUNT.sub("", text), known) if figures else []
+    return [figure for figure in figures if figure.text in new]

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from citewell.checks.figures import find_figures
+from citewell.checks.names import find_names
 from citewell.checks.novelty import new_figures_and_names
 from citewell.evidence.words import words
 from citewell.inference.language.mending import without_reasoning
@@ -57,9 +59,14 @@ def label(text: str, known: Sequence[str]) -> str:
     return line if is_usable and not invents(line, known) else ""
 
 
+def novelties(text: str, known: Sequence[str]) -> list[str]:
+    """The figures and names that are new. Most texts have none at all, and `known` is long."""
+    return new_figures_and_names(text, known) if find_figures(text) or find_names(text) else []
+
+
 def invents(line: str, known: Sequence[str]) -> bool:
     long_words = re.findall(r"[^\W\d_]{4,}", line)
     # In Title Case, a capital does not mark a name.
     is_title = len(long_words) > 1 and all(word[0].isupper() for word in long_words)
-    new = new_figures_and_names(line, known)
+    new = novelties(line, known)
     return bool(new_addresses(line, known) or any(not is_title or _DIGIT.search(n) for n in new))
