@@ -17,6 +17,7 @@ from citewell.readers.limits import ReadLimits
 from citewell.readers.pool import ReaderPool
 from citewell.settings import Settings
 from citewell.store import Store, open_store
+from citewell.store.cache import Cache
 from citewell.web.client import Web
 from citewell.web.limits import LocalLimits
 from citewell.web.search import Provider, SearchOptions
@@ -39,7 +40,9 @@ def _home(path: Path) -> tuple[Store, Folders]:
 class Parts:
     """Only the front ends hold one of these. They hand each part just what it uses."""
 
-    def __init__(self, settings: Settings, events: Events) -> None:
+    def __init__(self, settings: Settings, events: Events, *, trusts_typed: bool = True) -> None:
+        """Addresses from a caller who is not the user are not trusted, and count as found."""
+        self._trusts_typed = trusts_typed
         self.settings = settings
         self.events = events
         self.store, self._folders = _home(settings.home)
@@ -86,11 +89,13 @@ class Parts:
         options: SearchOptions | None = None,
         *,
         fresh: bool = False,
+        cache: Cache | None = None,
     ) -> Web:
         return Web(
             providers=providers,
             options=options,
-            cache=self.store.cache,
+            cache=cache or self.store.cache,
+            trusts_typed=self._trusts_typed,
             snapshots=self.store.snapshots,
             pool=self.readers,
             events=self.events,

@@ -156,6 +156,7 @@ def _content(report: str | Path | BinaryIO, most: int) -> tuple[str, str | bytes
 
 async def _audit(request: AuditRequest, draft: Draft, parts: Parts, journal: Journal) -> Report:
     events, budget = parts.events, Budget()
+    journal.account_for(budget)
     asker = await open_asker(request.model, journal, budget, parts)
     addresses = [source for source in request.sources if is_address(source)]
     opened = await parts.folders([s for s in request.sources if not is_address(s)])
@@ -170,7 +171,7 @@ async def _audit(request: AuditRequest, draft: Draft, parts: Parts, journal: Jou
         return report
     settled = iter(await second_opinion(list(report.claims()), report.sources, asker))
     sections = [replace(s, claims=tuple(islice(settled, len(s.claims)))) for s in report.sections]
-    metrics = replace(report.metrics, **asdict(budget.spent))
+    metrics = replace(report.metrics, **asdict(journal.spent))
     return scored(replace(report, sections=tuple(sections), metrics=metrics, model=request.model))
 
 

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from copy import copy
 from dataclasses import dataclass, replace
 
 from citewell.api.blocking import run_blocking
@@ -31,7 +30,6 @@ from citewell.loop.web_searcher import WebSearcher
 from citewell.parts import Parts
 from citewell.settings import load_settings
 from citewell.store.runs import Run
-from citewell.web.client import Web
 from citewell.web.providers import choose_providers
 from citewell.web.search import Provider
 
@@ -151,7 +149,9 @@ async def _research(
 ) -> Report:
     depth, budget, events = depth_named(request.depth), _budget(request), parts.events
     journal.account_for(budget)
-    async with _web(request, providers, parts, journal) as web:
+    # The run's own cache is what honours `fresh`.
+    cache = parts.store.cache_for(journal.lease, request.fresh)
+    async with parts.web(providers, request.search, cache=cache) as web:
         passages = depth.passages_per_query
         with _false_starts(journal):
             if request.model not in (None, NO_MODEL):
@@ -165,7 +165,8 @@ async def _research(
             names = ", ".join(provider.name for provider in providers)
             events.emit("status", f"Searching the web with {names}")
             parts.readers.warm()
-            searchers.append(WebSearcher(web, budget, passages, journal))
+            no_model = request.model in (None, NO_MODEL)
+            searchers.append(WebSearcher(web, budget, passages, journal, spends_all=no_model))
         team = await build_team(request, lexicon, journal, budget, parts)
         gatherer = Gatherer(searchers, journal, budget, events)
         loop = Loop(team, gatherer, journal, budget, events, request.review)
@@ -194,16 +195,6 @@ async def _run(loop: Loop, question: str, rounds: int, deepening: Deepening | No
     findings = loop.reviewer.follow(findings, deepening.feedback)
     searches = findings.steering.asked or (deepening.feedback.words and loop.team.model)
     return await loop.run_from(findings, rounds if searches else 0)
-
-
-def _web(
-    request: ResearchRequest, providers: list[Provider], parts: Parts, journal: Journal
-) -> Web:
-    """With the run's own cache, which is what honours `fresh`."""
-    own = copy(parts)
-    own.store = copy(parts.store)
-    own.store.cache = parts.store.cache_for(journal.lease, request.fresh)
-    return own.web(providers, request.search)
 
 
 @contextmanager

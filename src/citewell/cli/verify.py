@@ -1,6 +1,7 @@
 """`citewell verify` and `recheck`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -36,11 +37,9 @@ def verify(
     citewell verify report.md
     citewell verify draft.docx --source papers/ -o audit.md
     """
-    import asyncio
-
     from citewell.api.audit import start_audit
     from citewell.cli.output import deliver
-    from citewell.cli.progress import watched_parts
+    from citewell.cli.resume import attend
     from citewell.recipes.audit.score import passes
     from citewell.render.export import check_destination
 
@@ -51,8 +50,7 @@ def verify(
         if output.resolve() in (Path(name).resolve() for name in (file, *(source or ()))):
             raise InputError(f"Cannot write {output}: the audit reads it.")
     report = sys.stdin.buffer if file == "-" else Path(file)
-    with watched_parts(quiet) as parts:
-        audit = asyncio.run(start_audit(report, source or (), not no_fetch, parts, model))
+    audit = attend(partial(start_audit, report, source or (), not no_fetch, model=model), quiet)
     deliver(audit, as_json, output)
     if not passes(audit, strict):
         raise Exit(1)
@@ -65,18 +63,15 @@ def recheck(
 
     Exits with 1 if a claim has lost its quote or is now contradicted.
     """
-    import asyncio
-
     from citewell.api.audit import start_recheck
     from citewell.cli.output import deliver
-    from citewell.cli.progress import watched_parts
+    from citewell.cli.resume import attend
     from citewell.recipes.recheck import holds
     from citewell.render.export import check_destination
 
     if output:
         check_destination(output)
-    with watched_parts(quiet) as parts:
-        report = asyncio.run(start_recheck(run, parts))
+    report = attend(partial(start_recheck, run), quiet)
     deliver(report, as_json, output)
     if not holds(report):
         raise Exit(1)

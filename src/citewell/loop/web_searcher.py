@@ -23,7 +23,11 @@ class WebSearcher:
     name = "web"
     private = False
 
-    def __init__(self, web: Web, budget: Budget, passages: int, journal: Journal) -> None:
+    def __init__(
+        self, web: Web, budget: Budget, passages: int, journal: Journal, *, spends_all: bool = False
+    ) -> None:
+        """`spends_all` is for a run whose writing is free, so that no money need be kept back."""
+        self._spends_all = spends_all
         self._web = web
         self._budget = budget
         self._passages = passages
@@ -40,7 +44,7 @@ class WebSearcher:
         return Result(query, outcome.provider, tuple(passages), usage=usage), readings
 
     async def _ask(self, text: str) -> SearchOutcome:
-        with self._budget.reserve(Usage(cost_usd=self._web.search_price)):
+        with self._budget.reserve(Usage(cost_usd=self._web.search_price), closing=self._spends_all):
             outcome = await self._web.search(text)
             self._budget.spend(Usage(cost_usd=outcome.cost_usd))
         return outcome

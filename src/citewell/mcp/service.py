@@ -3,18 +3,15 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from citewell.api.request import is_address
 from citewell.api.sources import read_address
 from citewell.control.events import Events
 from citewell.evidence.report import Report
-from citewell.evidence.sources import Reading
 from citewell.mcp.access import Access
 from citewell.mcp.jobs import Job, Jobs
 from citewell.parts import Parts
 from citewell.settings import Settings
-from citewell.web.client import Web
 
 
 @dataclass(frozen=True)
@@ -29,7 +26,7 @@ class Service:
 
     def parts(self, job: Job | None = None) -> Parts:
         """For whatever the host names: every address counts as found, never as typed."""
-        return _GuardedParts(self.settings, job.events if job else Events())
+        return Parts(self.settings, job.events if job else Events(), trusts_typed=False)
 
     async def report(self, run_id: str) -> Report:
         return await asyncio.to_thread(self.access.report, run_id, self.parts().store.runs)
@@ -40,16 +37,3 @@ class Service:
         async with self.parts(job).web() as web:
             await asyncio.gather(*(read_address(s, web) for s in sources if is_address(s)))
         return sources
-
-
-class _GuardedParts(Parts):
-    def web(self, *arguments: Any, **options: Any) -> Web:
-        return _GuardedWeb(super().web(*arguments, **options))
-
-
-class _GuardedWeb(Web):
-    def __init__(self, web: Web) -> None:
-        vars(self).update(vars(web))
-
-    async def read(self, url: str, *, typed: bool) -> Reading:
-        return await super().read(url, typed=False)

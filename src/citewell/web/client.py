@@ -46,6 +46,7 @@ class Web:
         limits: Limits | None = None,
         fresh: bool = False,
         allow_private: bool = False,
+        trusts_typed: bool = True,
         page_mb: float = 25,
         fetch_seconds: float = 15,
         cache_seconds: float = 86_400,
@@ -57,6 +58,7 @@ class Web:
         self._environment = environment
         self._seconds = fetch_seconds
         # A page or refusal cached under one policy must not answer for another.
+        self._trusts_typed = trusts_typed
         self._policy = f"page/1 {allow_private} {page_mb:g}"
         self._http = Http(environment, limits or LocalLimits(), page_mb)
         self._memory = Memory(cache, snapshots, cache_seconds, fresh)
@@ -76,6 +78,7 @@ class Web:
 
     async def read(self, url: str, *, typed: bool) -> Reading:
         """Raises UnreadableError for a lasting failure, and ServiceError for a passing one."""
+        typed = typed and self._trusts_typed
         url = without_extras(url)
         return await self._once(
             f"{self._policy} {typed} {url}", partial(self._read, url, typed), typed
