@@ -76,11 +76,9 @@ async def test_prompts_fit_a_small_window_even_with_a_long_question(desk, long_f
 
 async def test_prompts_shrink_when_the_server_refuses_their_size(desk, long_files):
     desk.fake.window = 4096
-    report = await desk.run(greedy(), QUESTION, sources=long_files(10, 3), model="openai:model")
+    report = await desk.run(greedy(), QUESTION, sources=long_files(10, 6), model="openai:model")
     assert any(request.tokens > 4096 for request in desk.asked("read"))
-    assert desk.asked("summary") and not any("not fit" in notice for notice in report.notices)
-    print(report.notices)
-    assert not report.notices
+    assert desk.asked("summary") and not report.notices
 
 
 async def test_a_deep_run_shows_an_estimate_and_reads_and_cites_widely(desk, long_files):
