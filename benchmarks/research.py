@@ -94,13 +94,15 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path, help="a scratch folder")
     parser.add_argument("--half", choices=["held-out", "fit", "all"], default="held-out")
-    parser.add_argument("--limit", type=int, help="questions from each set")
+    parser.add_argument("--limit", type=int, help="answerable questions from each set")
     parser.add_argument("--sets", nargs="*", choices=SETS, default=SETS)
     parser.add_argument("--baseline-every", type=int, default=1, metavar="N")
     options = parser.parse_args()
     os.environ |= {"CITEWELL_HOME": str(options.work / "home"), "CITEWELL_MODEL": "none"}
     for name in options.sets:
-        items = questions_of(name, options.data, options.half)[: options.limit]
+        every = questions_of(name, options.data, options.half)
+        items = [item for item in every if item.gold][: options.limit]
+        items += [item for item in every if not item.gold]
         multihop(name, folder_of(name, options.data, options.work), items, options.baseline_every)
     folders = {"peps": options.data / "peps", "larkspur": ROOT / "examples/larkspur"}
     plain_questions(options.data.parent / "cases/pep_questions.jsonl", folders)

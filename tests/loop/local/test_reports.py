@@ -99,6 +99,15 @@ def test_a_broad_question_is_split_into_aspects_with_nothing_repeated():
     assert len(quotes) == len(set(quotes))
 
 
+def test_a_rejected_idea_is_not_quoted_as_a_fact(tmp_path):
+    text = (
+        "# Night trains\n\nNight trains leave Oslo every evening with twelve sleeping cars.\n\n"
+        "## Rejected ideas\n\n### Dining\n\nNight trains serve free dinners to every passenger."
+    )
+    report = ask("Explain night trains", write_folder(tmp_path, {"trains.md": text}))
+    assert [claim.text for claim in report.claims()] == [text.split("\n\n")[1]]
+
+
 def test_names_are_followed_through_untitled_files_and_header_fields(tmp_path):
     files = {
         "1.txt": "Ticket: 412\nSubject: Leaking valve\nAssignee: Mira Holt\nStatus: open\n",

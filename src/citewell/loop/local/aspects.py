@@ -13,7 +13,10 @@ _USUAL_ASPECTS = {
     "Limits and risks": "drawbacks and risks of {}",
 }
 _NO_ASPECT = frozenset(
-    terms("abstract introduction overview summary contents references copyright acknowledgements")
+    terms(
+        "abstract introduction overview summary contents references copyright acknowledgements "
+        "example rejected ideas"
+    )
 )
 _ON_TOPIC = 0.0
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from citewell.evidence.claims import Check, Claim
-from citewell.evidence.sentences import Kind, sentences
+from citewell.evidence.sentences import Kind, Sentence, sentences
 from citewell.evidence.sources import Quote, Reading, Source
 from citewell.evidence.words import terms
 from citewell.loop.local.question import needed_terms
@@ -88,6 +89,16 @@ class Excerpts:
         ]
         return self._ranked(question, found)
 
+    def headings_over(self, passage: Passage) -> list[str]:
+        """The headings of the sections that the passage is in, outermost first, less the title."""
+        text = self._reading(passage.source).snapshot.text
+        over: dict[int, str] = {}
+        for heading in _outline(text):
+            if heading.start < passage.start:
+                over = {level: name for level, name in over.items() if level < heading.level}
+                over[heading.level] = text[heading.start : heading.end]
+        return [heading for heading in over.values() if heading != passage.source.title]
+
     def quote(self, excerpt: Excerpt) -> Quote:
         reading = self._reading(excerpt.passage.source)
         quote = reading.quote(excerpt.start, excerpt.end)
@@ -95,7 +106,7 @@ class Excerpts:
             return replace(quote, locator=f"§ {excerpt.passage.heading}")
         return quote
 
-    def claim(self, excerpt: Excerpt) -> Claim:
+    def claim(self, excerpt: Excerpt, under: str | None = None) -> Claim:
         """The excerpt word for word, after the title or heading that it needs to stand alone."""
         excerpt = _widened(excerpt)
         quote, source = self.quote(excerpt), excerpt.passage.source
@@ -104,7 +115,7 @@ class Excerpts:
             check = Check("quotation", "passed", f"quoted word for word from the source{weaker}")
         else:
             check = Check("quotation", "failed", "the source has other words there", "unsupported")
-        text = ": ".join([*_labels(excerpt), quote.text])
+        text = ": ".join([*(label for label in _labels(excerpt) if label != under), quote.text])
         return Claim(text=text, cites=(quote.source,), quotes=(quote,)).with_checks([check])
 
     def _ranked(self, question: str, found: list[Excerpt]) -> list[Excerpt]:
@@ -193,6 +204,12 @@ def _labels(excerpt: Excerpt) -> list[str]:
     return labels
 
 
+@lru_cache(maxsize=16)
+def _outline(text: str) -> list[Sentence]:
+    return [sentence for sentence in sentences(text) if sentence.kind == "heading"]
+
+
+@lru_cache(maxsize=256)
 def _pieces(passage: Passage) -> list[tuple[Excerpt, Kind]]:
     # A passage that begins inside a block of code has lost the fence that opens it.
     fence = "```\n" if passage.opens_in_code else ""

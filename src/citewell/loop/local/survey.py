@@ -19,14 +19,14 @@ _ON_TOPIC = 0.5
 _SUMMARY_QUOTES = 2
 _OPENS = re.compile(r"abstract|introduction|overview|summary|about", re.IGNORECASE)
 _CONCLUDES = re.compile(r"conclusion|summary|result|abstract", re.IGNORECASE)
-_SIDE_TRACK = re.compile(r"reject|alternative|example|appendix|teach|acknowledg", re.IGNORECASE)
+_SIDE_TRACK = re.compile(r"reject|alternative|example|appendix|acknowledg", re.IGNORECASE)
 _POINTS_ELSEWHERE = re.compile(
-    r"\b(?:this (?:example|case|phase|would|way)|of this|above|below|another|see the|would be)\b",
+    r"\b(?:this (?:example|case|phase|would|way)|of this would|above|below|see the|would be)\b",
     re.IGNORECASE,
 )
 _LEFT_OPEN = re.compile(
-    r"\b(?:not yet|remains? (?:to be|open|unclear)|open (?:question|issue)|unresolved|unknown|"
-    r"unclear|uncertain|future (?:work|research|version)|deferred|undecided)",
+    r"\b(?:not yet|remains? (?:to be|open|unclear)|open (?:question|issue)|unresolved|"
+    r"unclear|uncertain|future (?:work|research|version)|undecided)",
     re.IGNORECASE,
 )
 
@@ -54,6 +54,7 @@ class Survey:
         # With little to quote, each section gets a share.
         share = max(1, len(distinct(everything)) // 3)
         openings = [excerpt for excerpt in general if _introduces(excerpt)]
+        openings = sorted((e for e in openings if e.passage == openings[0].passage), key=_place)
         summary = take([*openings[:_SUMMARY_QUOTES], *everything], min(share, _SUMMARY_QUOTES))
         key = [excerpt for pool in pools.values() for excerpt in take(pool, 1)]
         if share >= self._wanted:
@@ -78,6 +79,7 @@ class Survey:
         """The aspect's statements, best first."""
         notes = [note for note in findings.notes if (note.query.topic or OVERVIEW) == aspect]
         notes = [note for note in notes if self._is_on_topic(note, findings.question)]
+        notes = [note for note in notes if not self._is_side_track(note, findings.question)]
         notes.sort(key=lambda note: -note.signals.get("relevance", 0.0))
         # A heading that a source gave may only stand over text from under such a heading.
         under_it = [note for note in notes if set(terms(aspect)) & set(terms(note.passage.heading))]
@@ -90,7 +92,7 @@ class Survey:
             excerpt
             for note in notes[: self._wanted + 1]
             for excerpt in self._excerpts.statements(note.query.text, note.passage)[:3]
-            if excerpt.score >= _MIN_RELEVANCE
+            if excerpt.score >= _MIN_RELEVANCE and not _POINTS_ELSEWHERE.search(excerpt.text)
         ]
         topic = needed_terms(topic_of(findings.question))
         return sorted(pool, key=lambda excerpt: -self._worth(excerpt, topic, aspect))
@@ -103,9 +105,12 @@ class Survey:
             excerpt.score
             + 4 * coverage(terms(passage.source.title), set(topic), self._rarity)
             + 2 * bool(on_aspect)
-            - 3 * bool(_SIDE_TRACK.search(passage.heading))
-            - 3 * bool(_POINTS_ELSEWHERE.search(excerpt.text))
         )
+
+    def _is_side_track(self, note: Note, question: str) -> bool:
+        """Out of its section, a sentence on a rejected idea would read as a fact."""
+        headings = " ".join(self._excerpts.headings_over(note.passage))
+        return bool(_SIDE_TRACK.search(headings)) and not _SIDE_TRACK.search(question)
 
     def _opens_on_topic(self, note: Note, question: str) -> bool:
         passage = note.passage

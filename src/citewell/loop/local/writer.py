@@ -69,7 +69,7 @@ class LocalWriter:
     ) -> Section:
         placed = [(heading, excerpt) for heading, found in headings.items() for excerpt in found]
         claims = [
-            replace(self._excerpts.claim(excerpt), heading=heading, block=block)
+            replace(self._excerpts.claim(excerpt, under=heading), heading=heading, block=block)
             for block, (heading, excerpt) in enumerate(placed)
         ]
         if title == FINDINGS:
