@@ -75,7 +75,7 @@ async def test_a_withheld_sentence_leaves_none_dangling(write):
         ("It opened in 1931.", "412"),
         ("The Vesk tunnel is 77 metres long.", "900"),
         ("This makes it the shorter one.", None, {"inference": True}),
-        ("However, the Orla bridge is painted by the county.", "painted"),
+        ("However, the Orla bridge is therefore painted by the county.", "painted"),
     )
     assert texts(kept) == ["The Orla bridge opened in 1931.", SOUND[0]]
     assert "leans on" in withheld[-1].reason

@@ -20,6 +20,7 @@ _CONNECTIVE = re.compile(
     r"Consequently|Nevertheless|Even so|As a result|In addition|(?:By|In) contrast|For example|"
     r"For instance|In turn),|But|Yet|So|And) +(?=\S)"
 )
+_FOLLOWS = re.compile(r"(?<=\w)(?<! and) (?:therefore|thus)(?= \w)(?! far)")
 _POINTS_BACK = re.compile(r"(?:This|That|These|Those|Such|Both|The (?:former|latter|same))\b")
 # Time to put the report together and store it.
 _LAST_SECONDS = 0.5
@@ -123,7 +124,7 @@ class Editor:
 
     def _standing_alone(self, entry: Entry, gone: Line) -> Entry:
         """The entry, reworded or refused so that it does not lean on the sentence that is gone."""
-        line, claim = entry.line, entry.claim
+        line, claim = replace(entry.line, text=_FOLLOWS.sub("", entry.line.text)), entry.claim
         if connective := _CONNECTIVE.match(line.text):
             rest = line.text[connective.end() :]
             line = replace(
