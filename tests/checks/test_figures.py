@@ -18,6 +18,7 @@ def last(text):
         ("£3.2bn", "3.2 billion pounds"),
         ("2.5m dollars", "$2.5 million"),
         ("412m across", "412 metres"),
+        ("0.1 ms", "100 µs"),
         ("90 euros", "€90"),
         ("USD 40", "$40"),
         ("40 percent", "40%"),

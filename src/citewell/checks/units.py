@@ -54,6 +54,8 @@ mass 1000 kg,kilogram,kilo
 mass 1000000 t,tonne,ton,metric ton
 mass 28.34952 oz,ounce
 mass 453.5924 lb,lbs
+time 0.000000001 ns,nanosecond
+time 0.000001 µs,μs,microsecond
 time 0.001 ms,millisecond
 time 1 sec,second
 time 60 min,minute

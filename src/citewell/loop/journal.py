@@ -80,18 +80,12 @@ class Journal:
         given: object,
         shape: type[T],
         work: Callable[[], Awaitable[T]],
-        on_replay: Callable[[T], None] | None = None,
     ) -> T:
-        """Steps are told apart by name and input, never by order, so they may run side by side.
-
-        `on_replay` counts a finished step's cost, unless `account_for` has counted it already.
-        """
+        """Steps are told apart by name and input, never by order, so they may run side by side."""
         key = _key(name, given)
         if entry := self._entry(key, shape):
             self._replay(entry)
             value: T = entry.value
-            if on_replay and self._budget is None:
-                on_replay(value)
             return value
         notices_before, calls_before = len(self.events.notices), self._calls()
         value = await work()

@@ -130,11 +130,8 @@ class Asker:
             await self.tally.add(StepRecord(task.step, task.round, outcome.fault, outcome.usage))
             return outcome
 
-        def count(outcome: _Outcome) -> None:
-            self.model.budget.spend(outcome.usage)
-
         given = (self.model.name, prompt.system, prompt.text)
-        outcome = await self.tally.journal.step(f"model {task.step}", given, _Outcome, work, count)
+        outcome = await self.tally.journal.step(f"model {task.step}", given, _Outcome, work)
         if outcome.fault:
             raise UnusableReplyError(outcome.fault, outcome.usage)
         return from_data(task.shape, outcome.value)
