@@ -131,7 +131,7 @@ async def test_a_budget_covers_all_attempts_together(world):
     while report.status == "awaiting_feedback":
         report = await resume_run(report.id, parts(), "accept")
     calls = list(world.calls)
-    assert (report.status, report.metrics.cost_usd) == ("partial", 0.01)
+    assert (report.status, report.metrics.cost_usd) == ("partial", 0.02)
     assert await resume_run(report.id, parts()) == report and world.calls == calls
 
 

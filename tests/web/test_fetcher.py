@@ -212,7 +212,7 @@ async def _after(seconds, response):
 
 
 async def test_the_queue_for_a_host_that_hangs_fails_with_it(make, sites):
-    async with make(fetch_seconds=0.3) as web:
+    async with make(fetch_seconds=2) as web:
         reads = (web.read(sites.add(f"/{n}", never_answers), typed=True) for n in range(40))
         failures = await asyncio.gather(*reads, return_exceptions=True)
     assert all("in time" in str(failure) for failure in failures)

@@ -97,7 +97,9 @@ class Http:
             queued_at = time.monotonic()
             async with self.limits.turn(host, pace), self._in_flight:
                 if host in self._stalled:
-                    deadline.left -= time.monotonic() - queued_at
+                    waited = time.monotonic() - queued_at
+                    # A silent host will not answer in what little is left after a long wait.
+                    deadline.left = deadline.left - waited if waited < deadline.left / 2 else 0
                 try:
                     reply = await self._attempt(url, host, deadline, guarded, message)
                 except (httpx2.HTTPError, httpx2.InvalidURL, OSError, UnicodeError) as error:
