@@ -72,7 +72,7 @@ async def test_earlier_attempts_count_against_the_budget_once(attempt):
             return Usage(1, cost_usd=0.2)
 
         for call in range(number + 1):
-            await journal.step("call", call, Usage, paid, budget.spend)
+            await journal.step("call", call, Usage, paid)
     assert journal.spent == Usage(3, cost_usd=0.6)
     with pytest.raises(LimitReachedError), budget.reserve(Usage(cost_usd=0.5), closing=True):
         pass
