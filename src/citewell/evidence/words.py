@@ -38,6 +38,8 @@ _IRREGULAR = {
     for form in group.split()
 }
 
+_REMEMBERED_LENGTH = 2000
+
 _stemmer = Stemmer.Stemmer("english")
 _stemmer_lock = threading.Lock()
 
@@ -58,7 +60,15 @@ def words(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order."""
-    return [stem(word) for word in words(text) if word not in STOP_WORDS]
+    return list(_remembered_terms(text) if len(text) <= _REMEMBERED_LENGTH else _terms(text))
+
+
+def _terms(text: str) -> tuple[str, ...]:
+    return tuple(stem(word) for word in words(text) if word not in STOP_WORDS)
+
+
+# Ranking asks for the terms of the same names and passages over and over.
+_remembered_terms = lru_cache(maxsize=2048)(_terms)
 
 
 @lru_cache(maxsize=100_000)
