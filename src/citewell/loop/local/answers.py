@@ -13,6 +13,7 @@ from citewell.ranking.relevance import Relevance
 
 _CANDIDATES = 3
 _LIKELY = 0.5
+_SURE = 0.6
 # On the reranker's scale: what a sure second hop is worth against a single passage, how far
 # behind the best a sentence may be and still be quoted, and what leaves no doubt.
 _HOP_BONUS = 8.0
@@ -42,11 +43,13 @@ class Answers:
         starts = starting_notes(findings, part)
         by_relevance = sorted(starts, key=lambda note: -note.signals.get("relevance", 0.0))
         chains = best_chains(findings, part)[:_CANDIDATES]
-        for note in [*starts[:1], *by_relevance[:_CANDIDATES]]:
-            if [note] not in chains:
-                chains.append([note])
+        answers = [self._along(part, chain) for chain in chains]
+        # Ranking the sentences of more passages is the slow part, and a sure chain outweighs them.
+        if not (answers and answers[0].gap is None and chains[0][0].score >= _SURE):
+            alone = {note.passage: note for note in [*starts[:1], *by_relevance[:_CANDIDATES]]}
+            answers += [self._along(part, [note]) for note in alone.values()]
         return max(
-            (self._along(part, chain) for chain in chains),
+            answers,
             key=lambda answer: (answer.gap is None, bool(answer.excerpts), answer.strength),
             default=Answer(gap=_unanswered(part)),
         )
