@@ -46,7 +46,7 @@ class Answers:
         answers = [self._along(part, chain) for chain in chains]
         # Ranking the sentences of more passages is the slow part, and a sure chain outweighs them.
         if not (answers and answers[0].gap is None and chains[0][0].score >= _SURE):
-            alone = {note.passage: note for note in [*starts[:1], *by_relevance[:_CANDIDATES]]}
+            alone = {id(note): note for note in [*starts[:1], *by_relevance[:_CANDIDATES]]}
             answers += [self._along(part, [note]) for note in alone.values()]
         return max(
             answers,
