@@ -19,3 +19,17 @@ class ServiceError(CitewellError):
     """An outside service failed."""
 
     exit_status = 3
+
+
+def describe_failure(error: Exception) -> str:
+    """The message of an unforeseen error could hold a key, so only its type is told."""
+    if isinstance(error, CitewellError):
+        return str(error)
+    return f"Citewell failed unexpectedly ({type(error).__name__})."
+
+
+def missing_extra(name: str, purpose: str) -> InputError:
+    return InputError(
+        f"{purpose} needs the `{name}` extra. In your clone of Citewell, run: "
+        f'pip install ".[{name}]"'
+    )

@@ -10,6 +10,7 @@ from citewell.control.events import Events
 from citewell.corpus.corpus import Corpus
 from citewell.corpus.folder import Folder, Folders
 from citewell.corpus.intake import Intake
+from citewell.evidence.codec import to_json
 from citewell.inference.embedder import Embedder, load_embedder
 from citewell.inference.hub import ModelUnavailableError
 from citewell.inference.reranker import Reranker, load_reranker
@@ -18,6 +19,7 @@ from citewell.readers.pool import ReaderPool
 from citewell.settings import Settings
 from citewell.store import Store, open_store
 from citewell.store.cache import Cache
+from citewell.store.runs import Origin, Run
 from citewell.web.client import Web
 from citewell.web.limits import LocalLimits
 from citewell.web.search import Provider, SearchOptions
@@ -40,14 +42,23 @@ def _home(path: Path) -> tuple[Store, Folders]:
 class Parts:
     """Only the front ends hold one of these. They hand each part just what it uses."""
 
-    def __init__(self, settings: Settings, events: Events, *, trusts_typed: bool = True) -> None:
+    def __init__(self, settings: Settings, events: Events, origin: Origin = "user") -> None:
         """Addresses from a caller who is not the user are not trusted, and count as found."""
-        self._trusts_typed = trusts_typed
+        self.origin = origin
         self.settings = settings
         self.events = events
         self.store, self._folders = _home(settings.home)
         self.readers = _reader_pool(
             ReadLimits(settings.max_file_mb, settings.max_unpacked_mb, settings.read_seconds)
+        )
+
+    async def create_run(
+        self, kind: str, question: str, request: object, parent: str | None = None
+    ) -> Run:
+        """Stores a run as queued. `request` is a dataclass that holds no key."""
+        create = self.store.runs.create
+        return await asyncio.to_thread(
+            create, kind, question, to_json(request), parent, self.origin
         )
 
     async def reranker(self) -> Reranker | None:
@@ -95,7 +106,7 @@ class Parts:
             providers=providers,
             options=options,
             cache=cache or self.store.cache,
-            trusts_typed=self._trusts_typed,
+            trusts_typed=self.origin == "user",
             snapshots=self.store.snapshots,
             pool=self.readers,
             events=self.events,

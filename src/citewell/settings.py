@@ -36,6 +36,11 @@ class Settings(BaseModel):
     embedder: str = "Xenova/all-MiniLM-L6-v2"
     entailment_model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     entailment_languages: str = "en"
+    speech_model: str = "piper"
+    speech_voices: str | None = None
+    chat_turns: PositiveInt = 8
+    # It may hold a password. Never store or print it.
+    database_url: str | None = Field(default=None, repr=False)
     contact: str | None = None
     allow_private: bool = False
     fetch_seconds: PositiveFloat = 15
@@ -45,6 +50,8 @@ class Settings(BaseModel):
     max_unpacked_mb: PositiveFloat = 500
     max_page_mb: PositiveFloat = 25
     max_report_mb: PositiveFloat = 5
+    max_upload_mb: PositiveFloat = 50
+    max_queued_runs: PositiveInt = 100
     read_seconds: PositiveFloat = 120
     # Every variable from all three places, keys included. Never store or print it.
     environment: Mapping[str, str] = Field(default_factory=dict, repr=False, exclude=True)

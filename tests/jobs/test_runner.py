@@ -29,7 +29,10 @@ def execute(store, run, shown):
 
 @pytest.mark.parametrize(
     ("error", "stored"),
-    [(ServiceError("No credit."), "No credit."), (ValueError("key sk-123"), "ValueError")],
+    [
+        (ServiceError("No credit."), "No credit."),
+        (ValueError("key sk-123"), "Citewell failed unexpectedly (ValueError)."),
+    ],
 )
 async def test_a_failure_is_stored_without_secrets(store, run, execute, shown, error, stored):
     async def work(journal):

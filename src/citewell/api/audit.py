@@ -16,7 +16,7 @@ from citewell.checks.checker import Checker
 from citewell.control.budget import Budget
 from citewell.control.events import Events
 from citewell.errors import InputError
-from citewell.evidence.codec import from_json, to_json
+from citewell.evidence.codec import from_json
 from citewell.evidence.report import Report
 from citewell.evidence.text import normalise
 from citewell.jobs.runner import execute
@@ -100,6 +100,18 @@ async def start_audit(
     model: str | None = None,
 ) -> Report:
     """`report` is its text, its file, or standard input."""
+    run, draft = await create_audit(report, sources, fetch, parts, model)
+    return await do_audit(run, parts, draft)
+
+
+async def create_audit(
+    report: str | Path | BinaryIO,
+    sources: Iterable[str],
+    fetch: bool,
+    parts: Parts,
+    model: str | None = None,
+) -> tuple[Run, Draft]:
+    """Stores an audit as queued. Raises InputError for a report with nothing to check."""
     limit = parts.settings.max_report_mb
     name, content = await asyncio.to_thread(_content, report, int(limit * 1_000_000) + 1)
     manuscript = await read_manuscript(content, name, parts.readers, limit)
@@ -109,8 +121,7 @@ async def start_audit(
     )
     draft = await asyncio.to_thread(manuscript.draft)
     require_something_to_check(draft, name, bool(request.sources))
-    run = await asyncio.to_thread(parts.store.runs.create, "audit", name, to_json(request))
-    return await do_audit(run, parts, draft)
+    return await parts.create_run("audit", name, request), draft
 
 
 async def do_audit(run: Run, parts: Parts, draft: Draft | None = None) -> Report:
@@ -126,9 +137,7 @@ async def start_recheck(run_id: str, parts: Parts) -> Report:
     parent = await asyncio.to_thread(runs.get, run_id)
     recipe.sources_to_read(await asyncio.to_thread(runs.report, parent.id))
     request = RecheckRequest(parent.id, tuple(json.loads(parent.request).get("sources", ())))
-    run = await asyncio.to_thread(
-        runs.create, "recheck", parent.question, to_json(request), parent.id
-    )
+    run = await parts.create_run("recheck", parent.question, request, parent.id)
     return await do_recheck(run, parts)
 
 

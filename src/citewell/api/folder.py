@@ -31,7 +31,7 @@ from citewell.recipes.folder.state import State, load_state
 from citewell.recipes.folder.steps import take_in, work_through
 from citewell.recipes.folder.taking import Taker
 from citewell.recipes.folder.workspace import Workspace
-from citewell.store.runs import Run, Runs
+from citewell.store.runs import Run
 from citewell.web.client import Web
 from citewell.web.providers import choose_providers
 
@@ -117,18 +117,21 @@ async def in_folder(
     with workspace.locked():
         state = await asyncio.to_thread(load_state, workspace)
         title = guideline.outline.title or root.name
-        run = await asyncio.to_thread(_run_of, state, title, request, runs)
+        run = await asyncio.to_thread(_run_of, state, title, request, parts)
         await execute(run, work, runs, parts.store.snapshots, parts.events)
     return outcomes[0]
 
 
-def _run_of(state: State, title: str, request: FolderRequest, runs: Runs) -> Run:
+def _run_of(state: State, title: str, request: FolderRequest, parts: Parts) -> Run:
     """A folder keeps one run, unless it was copied or moved, or that run is gone."""
+    runs = parts.store.runs
     with suppress(InputError):
         run = runs.get(state.run)
         if run.kind == KIND and from_json(FolderRequest, run.request).path == request.path:
             return run
-    return runs.create(KIND, title, to_json(replace(request, keep=(), drop=())))
+    return runs.create(
+        KIND, title, to_json(replace(request, keep=(), drop=())), origin=parts.origin
+    )
 
 
 class _Loops:

@@ -79,7 +79,9 @@ def note(
     # One transaction, so that calls made side by side take turns.
     with parts.store.database.transaction():
         title = search.query if search else readings[0].source.title
-        report = require_notebook(runs.report(run_id or runs.create(KIND, title, "{}").id))
+        report = require_notebook(
+            runs.report(run_id or runs.create(KIND, title, "{}", origin=parts.origin).id)
+        )
         known = {(source.uri, source.snapshot_id): source for source in report.sources}
         numbered = [
             known.setdefault((s.uri, s.snapshot_id), replace(s, id=f"S{len(known) + 1}"))
@@ -137,7 +139,7 @@ async def submit_draft(run: Report, markdown: str, parts: Parts) -> Report:
         return await asyncio.to_thread(_assemble, replace(run, question=question), sections, read)
 
     store = parts.store
-    child = await asyncio.to_thread(store.runs.create, "draft", question, "{}", run.id)
+    child = await parts.create_run("draft", question, {}, run.id)
     return await execute(child, work, store.runs, store.snapshots, parts.events)
 
 

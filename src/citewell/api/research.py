@@ -12,7 +12,7 @@ from citewell.api.team import NO_MODEL, build_team, with_models
 from citewell.control.budget import Budget
 from citewell.control.events import Events
 from citewell.errors import InputError
-from citewell.evidence.codec import from_json, to_json
+from citewell.evidence.codec import from_json
 from citewell.evidence.report import Report
 from citewell.inference.language import open_model
 from citewell.jobs.runner import FalseStartError, execute
@@ -112,8 +112,7 @@ async def create_run(request: ResearchRequest, parts: Parts) -> Run:
     request = with_models(request, parts.settings)
     # Either may be refused, and then no run is stored.
     _providers(request, parts), _budget(request)
-    create = parts.store.runs.create
-    return await asyncio.to_thread(create, "research", request.question, to_json(request))
+    return await parts.create_run("research", request.question, request)
 
 
 async def do_research(run: Run, parts: Parts, prepare: Preparation | None = None) -> Report:

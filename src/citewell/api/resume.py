@@ -2,10 +2,8 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable
+from importlib import import_module
 
-from citewell.api.audit import do_audit, do_recheck
-from citewell.api.folder import do_folder
 from citewell.api.research import FINDINGS, Deepening, do_new_run, do_research
 from citewell.errors import InputError
 from citewell.evidence.codec import from_data, to_json
@@ -18,12 +16,16 @@ from citewell.loop.review_feedback import Feedback, parse_feedback
 from citewell.parts import Parts
 from citewell.store.runs import Run, Runs
 
-_FINISHED = ("complete", "partial", "no_evidence")
-_WORKERS: dict[str, Callable[[Run, Parts], Awaitable[Report]]] = {
-    "research": do_research,
-    "audit": do_audit,
-    "recheck": do_recheck,
-    "folder": do_folder,
+FINISHED = ("complete", "partial", "no_evidence")
+# The function `do_KIND(run, parts)` of each kind of run, by its module. Only one is imported.
+_MODULES = {
+    "research": "research",
+    "audit": "audit",
+    "recheck": "audit",
+    "folder": "folder",
+    "brief": "brief",
+    "podcast": "podcast",
+    "post": "post",
 }
 
 
@@ -34,12 +36,15 @@ async def resume_run(run_id: str, parts: Parts, feedback: str | None = None) -> 
     """
     runs = parts.store.runs
     run = await asyncio.to_thread(runs.idle, run_id)
+    # Whoever resumes it, a run is trusted no further than the one who asked for it.
+    if run.origin != "user":
+        parts = Parts(parts.settings, parts.events, run.origin)
     if feedback is not None:
-        _check_allowed(feedback, run, parts.settings.max_question_characters)
-        return await _with_feedback(run, feedback, parts)
+        answered = await take_feedback(run, feedback, parts)
+        return await (do_research if answered.id == run.id else do_new_run)(answered, parts)
     # A research folder takes its feedback from the files that the person has edited.
     needs_feedback = run.status == "awaiting_feedback" and run.kind == "research"
-    if not (run.status in _FINISHED or needs_feedback):
+    if not (run.status in FINISHED or needs_feedback):
         return await _finish(run, parts)
     findings = None if needs_feedback else await asyncio.to_thread(_findings, run, runs)
     if findings and findings.missed:
@@ -57,9 +62,11 @@ def read_feedback(text: str, waiting: Report) -> tuple[Review, Feedback]:
 async def _finish(run: Run, parts: Parts) -> Report:
     if run.status != "queued":
         parts.events.emit("status", f"Resuming run {run.id}")
-    if run.kind not in _WORKERS:
+    if run.kind not in _MODULES:
         raise InputError(f"To go on with run {run.id}, repeat the command that began it.")
-    return await _WORKERS[run.kind](run, parts)
+    module = import_module(f"citewell.api.{_MODULES[run.kind]}")
+    report: Report = await getattr(module, f"do_{run.kind}")(run, parts)
+    return report
 
 
 def _check_allowed(feedback: str, run: Run, limit: int) -> None:
@@ -72,11 +79,12 @@ def _check_allowed(feedback: str, run: Run, limit: int) -> None:
         )
 
 
-async def _with_feedback(run: Run, text: str, parts: Parts) -> Report:
+async def take_feedback(run: Run, text: str, parts: Parts) -> Run:
+    """Stores the answer to a review, or a run that deepens a finished one, as queued."""
+    _check_allowed(text, run, parts.settings.max_question_characters)
     runs = parts.store.runs
-    if run.status in _FINISHED:
-        deeper = await asyncio.to_thread(_deeper_run, run, parse_feedback(text), runs)
-        return await do_new_run(deeper, parts)
+    if run.status in FINISHED:
+        return await asyncio.to_thread(_deeper_run, run, parse_feedback(text), runs)
     report = await asyncio.to_thread(runs.report, run.id)
     if "review" not in report.extras:
         raise InputError(
@@ -84,14 +92,16 @@ async def _with_feedback(run: Run, text: str, parts: Parts) -> Report:
             f"First go on with it: citewell resume {run.id}"
         )
     review, feedback = read_feedback(text, report)
-
-    async def answer(journal: Journal) -> None:
+    lease = await asyncio.to_thread(runs.acquire, run.id)
+    try:
+        journal = await asyncio.to_thread(Journal, runs, parts.store.snapshots, lease, parts.events)
         if journal.recall(ANSWER, review, Feedback) is None:
             await journal.record(ANSWER, review, feedback)
         else:
             parts.events.notice("Another process had just answered this review: its answer stands.")
-
-    return await do_research(run, parts, answer)
+    finally:
+        await asyncio.to_thread(runs.abandon, lease, "queued")
+    return await asyncio.to_thread(runs.get, run.id)
 
 
 def _deeper_run(parent: Run, feedback: Feedback, runs: Runs) -> Run:

@@ -7,8 +7,24 @@ from typing import Annotated
 
 import typer
 
-from citewell.cli import doctor, folder, mcp, research, resume, runs, sources, verify
-from citewell.errors import CitewellError
+from citewell.cli import (
+    batch,
+    brief,
+    chat,
+    doctor,
+    folder,
+    mcp,
+    podcast,
+    post,
+    research,
+    resume,
+    runs,
+    serve,
+    sources,
+    verify,
+    worker,
+)
+from citewell.errors import CitewellError, describe_failure
 
 _INTERRUPTED = 130
 _UNEXPECTED = 2
@@ -54,6 +70,13 @@ app.command()(runs.show)
 app.command()(runs.delete)
 app.command()(resume.resume)
 app.command()(folder.folder)
+app.command()(brief.brief)
+app.command()(podcast.podcast)
+app.command()(post.post)
+app.command()(chat.chat)
+app.command()(batch.batch)
+app.command()(worker.worker)
+app.command()(serve.serve)
 app.command()(mcp.mcp)
 app.command()(doctor.doctor)
 
@@ -77,8 +100,7 @@ def main() -> None:
 def _one_line(error: Exception) -> str:
     if isinstance(error, CitewellError | OSError):
         return " ".join(str(error).splitlines())
-    # The message of an unforeseen error could hold a key.
-    return f"Citewell failed unexpectedly ({type(error).__name__}). Add --debug for details."
+    return f"{describe_failure(error)} Add --debug for details."
 
 
 def _use_utf8() -> None:

@@ -4,6 +4,7 @@ import json
 import sys
 from pathlib import Path
 
+from citewell.cli.store import configured_store
 from citewell.evidence.report import Report
 from citewell.render.audit import print_audit
 from citewell.render.export import export, to_json_text
@@ -19,7 +20,7 @@ def print_json(data: object) -> None:
 def deliver(report: Report, as_json: bool, output: Path | None) -> None:
     """Styled on a terminal, and as Markdown anywhere else."""
     if output:
-        export(report, output)
+        export(report, output, configured_store().snapshots.reading)
     if as_json:
         sys.stdout.write(to_json_text(report))
     elif sys.stdout.isatty():

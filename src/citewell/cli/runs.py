@@ -2,14 +2,12 @@
 
 import sys
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from citewell.cli.options import AsJson, OutputFile, RunId
-
-if TYPE_CHECKING:
-    from citewell.store import Store
+from citewell.cli.store import configured_store
 
 _LISTED = ("id", "question", "status", "kind", "created_at", "parent")
 
@@ -19,7 +17,7 @@ def runs(as_json: AsJson = False) -> None:
     from citewell.cli.output import print_json
     from citewell.evidence.text import shorten
 
-    stored = _store().runs.newest_first()
+    stored = configured_store().runs.newest_first()
     if as_json:
         print_json([{field: getattr(run, field) for field in _LISTED} for run in stored])
         return
@@ -48,7 +46,7 @@ def show(
     from citewell.cli.output import deliver, print_json
     from citewell.render.export import check_destination, write_atomically
 
-    store = _store()
+    store = configured_store()
     report = store.runs.report(run)
     if source is None:
         if output:
@@ -68,17 +66,10 @@ def delete(run: RunId, as_json: AsJson = False) -> None:
     """Delete a run, and the stored text that nothing else uses."""
     from citewell.cli.output import print_json
 
-    store = _store()
+    store = configured_store()
     deleted = store.runs.delete(run)
     store.cache.remove_expired()
     if as_json:
         print_json({"deleted": deleted.id})
     else:
         print(f"Deleted run {deleted.id}.")
-
-
-def _store() -> "Store":
-    from citewell.settings import load_settings
-    from citewell.store import open_store
-
-    return open_store(load_settings().home)

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from citewell.control.events import Events
-from citewell.errors import CitewellError, InputError
+from citewell.errors import CitewellError, InputError, describe_failure
 from citewell.evidence.report import Report, Status
 from citewell.loop.journal import Journal
 from citewell.store.holders import HEARTBEAT_SECONDS
@@ -55,8 +55,7 @@ async def execute(run: Run, work: Work, runs: Runs, snapshots: Snapshots, events
 def _ending(error: BaseException) -> tuple[Status, str | None]:
     if not isinstance(error, Exception):
         return "interrupted", None
-    # The message of an unforeseen error could hold a key.
-    return "failed", str(error) if isinstance(error, CitewellError) else type(error).__name__
+    return "failed", describe_failure(error)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
 from citewell.control.events import Event, Events
-from citewell.errors import CitewellError
+from citewell.errors import CitewellError, describe_failure
 from citewell.mcp.replies import Reply, bounded_lines
 
 R = TypeVar("R", bound=Reply)
@@ -110,8 +110,7 @@ async def _explained(job: Job, work: Callable[[Job], Awaitable[R]]) -> R:
         stored = f" Its finished steps are stored as run {job.run_id}." if job.run_id else ""
         raise ToolError(f"{error}{stored}") from None
     except Exception as error:
-        # The message of an unforeseen error could hold a key.
-        raise ToolError(f"Citewell failed unexpectedly ({type(error).__name__}).") from None
+        raise ToolError(describe_failure(error)) from None
     reply.notices = bounded_lines([*dict.fromkeys([*reply.notices, *job.events.notices])])
     return reply
 

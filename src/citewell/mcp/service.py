@@ -26,7 +26,7 @@ class Service:
 
     def parts(self, job: Job | None = None) -> Parts:
         """For whatever the host names: every address counts as found, never as typed."""
-        return Parts(self.settings, job.events if job else Events(), trusts_typed=False)
+        return Parts(self.settings, job.events if job else Events(), "mcp")
 
     async def report(self, run_id: str) -> Report:
         return await asyncio.to_thread(self.access.report, run_id, self.parts().store.runs)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from citewell.errors import InputError
 from citewell.evidence.report import Report
+from citewell.evidence.sources import Reading, Source
 from citewell.render.markdown import to_markdown
 
 
@@ -32,8 +33,13 @@ def check_destination(path: Path) -> None:
     _write_beside(path, b"").unlink()
 
 
-def export(report: Report, path: Path) -> None:
-    write_atomically(path, _FORMATS[path.suffix.lower()](report).encode())
+def render(report: Report, suffix: str, reading_of: Callable[[Source], Reading]) -> bytes:
+    """`reading_of` gives the stored text of a source that has a `snapshot_id`."""
+    return _FORMATS[suffix.lower()](report).encode()
+
+
+def export(report: Report, path: Path, reading_of: Callable[[Source], Reading]) -> None:
+    write_atomically(path, render(report, path.suffix, reading_of))
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from citewell.store.cache import Cache, RunCache
 from citewell.store.database import Database, SqliteDatabase
+from citewell.store.event_log import EventLog
 from citewell.store.files import Files
 from citewell.store.migrations import migrate
 from citewell.store.runs import Lease, Runs
@@ -20,6 +21,7 @@ class Store:
         self.runs = Runs(database, self.snapshots)
         self.files = Files(database, self.snapshots)
         self.cache = Cache(database, self.snapshots)
+        self.event_log = EventLog(database)
 
     def cache_for(self, lease: Lease, fresh: bool) -> Cache:
         return RunCache(self.database, self.snapshots, self.runs, lease, fresh)

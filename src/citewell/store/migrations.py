@@ -1,5 +1,7 @@
 """The stored format. A released migration never changes: add another."""
 
+from pathlib import Path
+
 from citewell.errors import InputError
 from citewell.store.database import Database
 
@@ -33,7 +35,16 @@ CREATE TABLE cache (key TEXT PRIMARY KEY, value TEXT NOT NULL, expires DOUBLE PR
 CREATE INDEX cache_by_expiry ON cache (expires)
 """
 
-MIGRATIONS = [_VERSION_1]
+_VERSION_2 = """
+ALTER TABLE runs ADD COLUMN origin TEXT NOT NULL DEFAULT 'user';
+CREATE TABLE events (
+    run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, number INTEGER NOT NULL,
+    event TEXT NOT NULL, PRIMARY KEY (run_id, number)
+)
+"""
+_DRAFTS = [path.read_text().strip(" \n;") for path in sorted(Path(__file__).parent.glob("*.sql"))]
+
+MIGRATIONS = [_VERSION_1, ";".join([_VERSION_2, *_DRAFTS])]
 
 
 def migrate(database: Database) -> None:

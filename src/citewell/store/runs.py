@@ -4,8 +4,9 @@ import json
 import secrets
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import Literal
 
 from citewell.errors import CitewellError, InputError
 from citewell.evidence.report import Report, Status, report_from_dict
@@ -15,9 +16,14 @@ from citewell.store.database import Database, Row
 from citewell.store.holders import is_alive, this_process
 from citewell.store.snapshots import Snapshots
 
-_COLUMNS = "id, kind, question, status, created_at, parent, request, error, holder, heartbeat"
+_COLUMNS = (
+    "id, kind, question, status, created_at, parent, request, error, origin, holder, heartbeat"
+)
 # The keys of the steps that hold what a run fetched start with this.
 FETCHED = "fetched:"
+
+# Who asked for a run. Only the addresses that the user typed may be private ones.
+Origin = Literal["user", "mcp", "server"]
 
 
 class StaleLeaseError(CitewellError):
@@ -35,6 +41,7 @@ class Run:
     # The JSON of what was asked, from which the run can be started again. It holds no key.
     request: str
     error: str | None
+    origin: Origin
 
 
 @dataclass(frozen=True)
@@ -48,24 +55,33 @@ class Runs:
         self._database = database
         self._snapshots = snapshots
 
-    def create(self, kind: str, question: str, request: str, parent: str | None = None) -> Run:
+    def create(
+        self,
+        kind: str,
+        question: str,
+        request: str,
+        parent: str | None = None,
+        origin: Origin = "user",
+    ) -> Run:
         run_id = secrets.token_hex(6)
         self._database.execute(
-            "INSERT INTO runs (id, kind, question, status, created_at, parent, request) "
-            "VALUES (?, ?, ?, 'queued', ?, ?, ?)",
+            "INSERT INTO runs (id, kind, question, status, created_at, parent, request, origin) "
+            "VALUES (?, ?, ?, 'queued', ?, ?, ?, ?)",
             run_id,
             kind,
             question,
             datetime.now(UTC).isoformat(timespec="microseconds"),
             parent,
             request,
+            origin,
         )
         return self.get(run_id)
 
     def branch(self, parent: Run, request: str) -> Run:
         """A new run that has all that `parent` read, and so outlives it."""
         with self._database.transaction():
-            run = self.create(parent.kind, parent.question, request, self.get(parent.id).id)
+            parent = self.get(parent.id)
+            run = self.create(parent.kind, parent.question, request, parent.id, parent.origin)
             self._snapshots.share(owner_name(parent.id), owner_name(run.id))
             self._database.execute(
                 "INSERT INTO steps SELECT ?, key, result FROM steps "
@@ -138,6 +154,12 @@ class Runs:
     def abandon(self, lease: Lease, status: Status, error: str | None = None) -> None:
         self._update(lease, "status = ?, error = ?", status, error)
 
+    def set_idle_status(self, run_id: str, status: Status, error: str | None = None) -> None:
+        """For a run that nobody is working on, such as one that goes back into a queue."""
+        with self._database.transaction():
+            sql = "UPDATE runs SET status = ?, error = ? WHERE id = ?"
+            self._database.execute(sql, status, error, self.idle(run_id).id)
+
     def keep(self, lease: Lease, snapshots: list[Snapshot]) -> None:
         """Stores snapshots for as long as the run exists."""
         with self._database.transaction():
@@ -189,7 +211,8 @@ def owner_name(run_id: str) -> str:
 
 
 def _run(row: Row) -> Run:
-    run_id, kind, question, status, created_at, parent, request, error, holder, heartbeat = row
-    if status == "running" and not is_alive(holder, heartbeat):
-        status = "interrupted"
-    return Run(run_id, kind, question, status, created_at, parent, request, error)
+    *fields, holder, heartbeat = row
+    run = Run(*fields)
+    if run.status == "running" and not is_alive(holder, heartbeat):
+        return replace(run, status="interrupted")
+    return run

@@ -1,0 +1,1 @@
+"""The chat assistant, its tools and its memory."""

@@ -1,0 +1,5 @@
+"""`citewell batch`."""
+
+
+def batch() -> None:
+    raise NotImplementedError

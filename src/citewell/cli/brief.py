@@ -1,0 +1,5 @@
+"""`citewell brief`."""
+
+
+def brief() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`citewell chat`."""
+
+
+def chat() -> None:
+    raise NotImplementedError

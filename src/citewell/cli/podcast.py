@@ -1,0 +1,5 @@
+"""`citewell podcast`."""
+
+
+def podcast() -> None:
+    raise NotImplementedError

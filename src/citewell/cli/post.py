@@ -1,0 +1,5 @@
+"""`citewell post`."""
+
+
+def post() -> None:
+    raise NotImplementedError

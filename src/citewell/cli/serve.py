@@ -1,0 +1,5 @@
+"""`citewell serve`."""
+
+
+def serve() -> None:
+    raise NotImplementedError

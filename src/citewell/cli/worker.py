@@ -1,0 +1,5 @@
+"""`citewell worker`."""
+
+
+def worker() -> None:
+    raise NotImplementedError
