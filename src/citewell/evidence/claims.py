@@ -13,6 +13,8 @@ Outcome = Literal["passed", "failed", "not_applicable", "not_run"]
 # What a failed check found: a doubt, nothing that backs the claim, or a quote against it.
 Failure = Literal["partial", "unsupported", "contradicted"]
 
+NOT_FOUND = "not found"
+
 _WORST_FIRST: tuple[Failure, ...] = ("contradicted", "unsupported", "partial")
 
 
@@ -53,6 +55,11 @@ class Claim:
     block: int = 0
     cell: Cell | None = None
     line: int | None = None
+
+    @property
+    def is_blank(self) -> bool:
+        """A cell for which nothing was found. It asserts nothing, so it has failed no check."""
+        return self.cell is not None and self.text == NOT_FOUND and not self.quotes
 
     def with_checks(self, checks: Sequence[Check]) -> "Claim":
         verdict, reason = derive_verdict(checks)
