@@ -50,7 +50,7 @@ def show(
     report = store.runs.report(run)
     if source is None:
         if output:
-            check_destination(output)
+            check_destination(output, report.kind)
         deliver(report, as_json, output)
         return
     snapshot = store.snapshots.reading(report.source(source.upper())).snapshot
