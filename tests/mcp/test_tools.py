@@ -7,8 +7,8 @@ import pytest
 from mcp import Client, MCPError
 
 import citewell
+from citewell.api.access import Access
 from citewell.errors import InputError
-from citewell.mcp.access import Access
 from citewell.mcp.http import serve_http
 from citewell.mcp.jobs import Jobs
 from citewell.mcp.replies import PAGE_CHARACTERS

@@ -65,7 +65,7 @@ def mcp(
         _print_config(arguments, (host, port) if http else None, settings, as_json)
         return
 
-    from citewell.mcp.access import Access
+    from citewell.api.access import Access
     from citewell.mcp.http import TOKEN_VARIABLE, serve_http
     from citewell.mcp.jobs import Jobs
     from citewell.mcp.server import build_server

@@ -7,12 +7,12 @@ from typing import Annotated, Literal
 from mcp.server.mcpserver import Context
 from pydantic import BaseModel, Field
 
+from citewell.api.access import paths_of
 from citewell.api.audit import start_audit
 from citewell.api.request import ResearchRequest
 from citewell.api.research import create_run, do_new_run
 from citewell.api.resume import resume_run
 from citewell.errors import InputError
-from citewell.mcp.access import paths_of
 from citewell.mcp.jobs import Job
 from citewell.mcp.replies import JobReply, Reply, ReportReply, line
 from citewell.mcp.service import Service

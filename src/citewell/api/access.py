@@ -1,4 +1,4 @@
-"""What a host may reach: files under the allowed folders, and public addresses."""
+"""What a caller who is not the user may reach: files under the allowed folders, and public addresses."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,9 @@ from citewell.errors import InputError
 from citewell.evidence.report import Report
 from citewell.store.runs import Run, Runs
 
-_ADVICE = "The user can allow a folder by starting the server with --allow DIR."
+
+class NotAllowedError(InputError):
+    """What was asked for lies outside the allowed folders."""
 
 
 @dataclass(frozen=True)
@@ -22,11 +24,17 @@ class Access:
 
     roots: Sequence[Path]
     home: Path
+    # The server's option that allows a folder.
+    flag: str = "--allow"
+
+    @property
+    def _advice(self) -> str:
+        return f"The user can allow a folder by starting the server with {self.flag} DIR."
 
     def path(self, name: str) -> Path:
         """A relative name starts from the first allowed folder that has it."""
         if not self.roots:
-            raise InputError(f"No file may be read. {_ADVICE}")
+            raise NotAllowedError(f"No file may be read. {self._advice}")
         try:
             options = [(root / Path(name).expanduser()).resolve() for root in self.roots]
             allowed = [path for path in options if self.allows(path)]
@@ -35,9 +43,9 @@ class Access:
             raise InputError(f"{name!r} is not a usable path.") from None
         # Whether a refused file exists is not told either.
         if not allowed:
-            raise InputError(
+            raise NotAllowedError(
                 f"{name} is hidden, or outside the allowed folders "
-                f"({', '.join(map(str, self.roots))}). {_ADVICE}"
+                f"({', '.join(map(str, self.roots))}). {self._advice}"
             )
         return existing_path(str(found or allowed[0]) if name.strip() else "")
 
@@ -62,7 +70,9 @@ class Access:
         run = runs.get(run_id.strip())
         report = runs.report(run.id)
         if not self.shows(run) or not self._shows_sources(report):
-            raise InputError(f"Run {run.id} read files outside the allowed folders. {_ADVICE}")
+            raise NotAllowedError(
+                f"Run {run.id} read files outside the allowed folders. {self._advice}"
+            )
         return report
 
     def _shows_sources(self, report: Report) -> bool:
@@ -72,7 +82,7 @@ class Access:
     def _whole(self, path: Path) -> str:
         for file in list_files(path, Events(), self.home):
             if not self.allows(Path(file).resolve()):
-                raise InputError(
+                raise NotAllowedError(
                     f"{file} is a link that leads out of the allowed folders. "
                     "Name the files or subfolders that you need instead."
                 )
