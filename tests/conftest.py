@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from citewell.store import open_store
+from tests.live.postgres import database_url, postgres  # noqa: F401 (fixtures)
 
 settings.register_profile(
     "seeded", derandomize=True, max_examples=100, deadline=None, database=None
@@ -28,3 +29,9 @@ def home(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def store(home):
     return open_store(home)
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.live)])
+def either_url(request):
+    """Runs a test twice: with None, which means SQLite, and with an empty PostgreSQL database."""
+    return request.getfixturevalue("database_url") if request.param == "postgres" else None

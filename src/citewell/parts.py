@@ -34,8 +34,8 @@ _reader_pool = cache(ReaderPool)
 
 
 @lru_cache(maxsize=4)
-def _home(path: Path) -> tuple[Store, Folders]:
-    store = open_store(path)
+def _home(path: Path, database_url: str | None) -> tuple[Store, Folders]:
+    store = open_store(path, database_url)
     return store, Folders(path, store.files)
 
 
@@ -47,7 +47,7 @@ class Parts:
         self.origin = origin
         self.settings = settings
         self.events = events
-        self.store, self._folders = _home(settings.home)
+        self.store, self._folders = _home(settings.home, settings.database_url)
         self.readers = _reader_pool(
             ReadLimits(settings.max_file_mb, settings.max_unpacked_mb, settings.read_seconds)
         )

@@ -5,19 +5,17 @@ Import the `ollama` fixture into a test module to use it.
 
 import os
 import shutil
-import socket
 import subprocess
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import httpx2
 import pytest
 
-# Read now, because every test runs without the CITEWELL_ variables.
-LIVE = Path(os.environ.get("CITEWELL_LIVE_DIR") or Path(__file__).parents[2] / ".live").resolve()
+from tests.live.programs import LIVE, from_conda_forge, run, unused_port
+
 WEIGHTS = "HuggingFaceTB/SmolLM2-135M-Instruct"
 MODEL = "smollm2-small"
 WINDOW = 4096
@@ -46,32 +44,16 @@ class Ollama:
 @pytest.fixture(scope="session")
 def ollama(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ollama")
-    with _unused_port() as port:
+    with unused_port() as port:
         url = f"http://127.0.0.1:{port}"
-    with _unused_port() as dead_port, _serving(url, folder, dead_port) as environment:
+    with unused_port() as dead_port, _serving(url, folder, dead_port) as environment:
         _import_model(folder, environment)
         yield Ollama(url)
 
 
 @cache
 def _program():
-    if found := shutil.which("ollama"):
-        return found
-    program = LIVE / "ollama" / "bin" / "ollama"
-    if not program.exists():
-        if not shutil.which("micromamba"):
-            pytest.fail("The live tests need ollama or micromamba on PATH.")
-        channel = ["--override-channels", "-c", "conda-forge"]
-        _run("micromamba", "create", "-yq", "-p", LIVE / "ollama", *channel, "ollama=*=cpu*")
-    return program
-
-
-@contextmanager
-def _unused_port():
-    """Nothing listens on the port, so while it is held every connection is refused."""
-    with socket.socket() as holder:
-        holder.bind(("127.0.0.1", 0))
-        yield holder.getsockname()[1]
+    return shutil.which("ollama") or from_conda_forge("ollama", "ollama=*=cpu*")
 
 
 @contextmanager
@@ -119,7 +101,7 @@ def _answers(url):
 def _import_model(folder, environment):
     from huggingface_hub import snapshot_download
 
-    if MODEL in _run(_program(), "list", env=environment):
+    if MODEL in run(_program(), "list", env=environment):
         return
     downloaded = snapshot_download(
         WEIGHTS, allow_patterns=["*.json", "model.safetensors"], ignore_patterns=["*/*"]
@@ -127,12 +109,5 @@ def _import_model(folder, environment):
     # Ollama refuses the links that the hub's cache is made of.
     weights = shutil.copytree(downloaded, folder / "weights")
     (folder / "Modelfile").write_text(f"FROM {weights}{CHATML}")
-    _run(_program(), "create", MODEL, "-f", folder / "Modelfile", env=environment)
+    run(_program(), "create", MODEL, "-f", folder / "Modelfile", env=environment)
     shutil.rmtree(weights)
-
-
-def _run(*command, env=None):
-    done = subprocess.run(command, env=env, capture_output=True, text=True)
-    if done.returncode:
-        pytest.fail(f"{command[0]} {command[1]} failed:\n{done.stderr[-2000:]}")
-    return done.stdout

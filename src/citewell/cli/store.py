@@ -10,4 +10,5 @@ def configured_store() -> "Store":
     from citewell.settings import load_settings
     from citewell.store import open_store
 
-    return open_store(load_settings().home)
+    settings = load_settings()
+    return open_store(settings.home, settings.database_url)

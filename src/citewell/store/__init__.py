@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from citewell.errors import missing_extra
 from citewell.store.cache import Cache, RunCache
 from citewell.store.database import Database, SqliteDatabase
 from citewell.store.event_log import EventLog
@@ -27,5 +28,12 @@ class Store:
         return RunCache(self.database, self.snapshots, self.runs, lease, fresh)
 
 
-def open_store(home: Path) -> Store:
-    return Store(SqliteDatabase(home / "citewell.db"))
+def open_store(home: Path, database_url: str | None = None) -> Store:
+    """The store in PostgreSQL if there is a URL, and otherwise the one in the home folder."""
+    if database_url is None:
+        return Store(SqliteDatabase(home / "citewell.db"))
+    try:
+        from citewell.store.postgres import PostgresDatabase
+    except ImportError:
+        raise missing_extra("postgres", "CITEWELL_DATABASE_URL") from None
+    return Store(PostgresDatabase(database_url))

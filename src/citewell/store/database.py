@@ -9,27 +9,46 @@ from typing import Any, Protocol
 
 from filelock import FileLock
 
-from citewell.errors import InputError
+from citewell.errors import CitewellError, InputError
 
 Row = tuple[Any, ...]
+
+
+class StoreUnavailableError(CitewellError):
+    """The database's server is away, or dropped a transaction. Nothing is wrong with the work."""
+
+    exit_status = 3
 
 
 class Database(Protocol):
     """Safe to share between threads. Statements mark their parameters with `?`."""
 
     name: str
+    # SQL for the seconds since 1970 by the database's clock, which all machines agree on.
+    now: str
 
     def execute(self, sql: str, *parameters: object) -> list[Row]: ...
 
     def execute_many(self, sql: str, rows: Sequence[Row]) -> None: ...
 
     def transaction(self) -> AbstractContextManager[None]:
-        """This thread's statements happen together or not at all. Never await inside one."""
+        """This thread's statements happen together or not at all. Never await inside one.
+
+        On PostgreSQL transactions run side by side, and each statement sees what others have
+        committed. One that writes because of what it read must first `lock`, or update the row.
+        """
+
+    def lock(self, *names: str, shared: bool = False) -> None:
+        """Waits for the transactions that locked any of these names, and holds them until this
+        one ends. Shared locks do not wait for each other.
+        """
 
     def has_table(self, table: str) -> bool: ...
 
 
 class SqliteDatabase:
+    now = "((julianday('now') - 2440587.5) * 86400)"
+
     def __init__(self, path: Path) -> None:
         self.name = str(path)
         self._path = path
@@ -52,6 +71,9 @@ class SqliteDatabase:
             connection.execute("BEGIN IMMEDIATE")
             with connection:
                 yield
+
+    def lock(self, *names: str, shared: bool = False) -> None:
+        """Every transaction has the whole file to itself already."""
 
     def has_table(self, table: str) -> bool:
         return bool(self.execute("SELECT 1 FROM sqlite_master WHERE name = ?", table))

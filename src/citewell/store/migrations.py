@@ -52,6 +52,7 @@ def migrate(database: Database) -> None:
     if _version(database) == len(MIGRATIONS):
         return
     with database.transaction():
+        database.lock("format")
         version = _version(database)
         database.execute("CREATE TABLE IF NOT EXISTS format (version INTEGER NOT NULL)")
         for migration in MIGRATIONS[version:]:

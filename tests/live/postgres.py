@@ -1,0 +1,117 @@
+"""A real PostgreSQL server on loopback. Any test can ask for `database_url` or `postgres`."""
+
+import itertools
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from tests.live.programs import from_conda_forge, run, unused_port
+
+PASSWORD = "s3cret-pw"
+# Unlike SQLite's order, and like that of most servers: case and punctuation count last.
+_COLLATION = ["--locale=C", "--locale-provider=icu", "--icu-locale=en-US-u-ka-shifted"]
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with serving("fsync=off") as server:
+        yield server
+
+
+@pytest.fixture
+def database_url(postgres):
+    """An empty database of the test's own."""
+    url = postgres.new_database()
+    yield url
+    postgres.drop_connections()
+
+
+class Postgres:
+    def __init__(self, folder, settings):
+        self._folder, self._numbers = folder, itertools.count(1)
+        # PostgreSQL refuses to run as root.
+        self._as_user = {"user": "nobody", "cwd": folder} if os.geteuid() == 0 else {}
+        if self._as_user:
+            shutil.chown(folder, "nobody")
+        self._programs = self._reachable(_programs())
+        with unused_port() as self.port:
+            fixed = ["listen_addresses=127.0.0.1", "unix_socket_directories=", f"port={self.port}"]
+        self._settings = [word for setting in (*fixed, *settings) for word in ("-c", setting)]
+        (folder / "password").write_text(PASSWORD)
+        (folder / "password").chmod(0o644)
+        login = ["-U", "citewell", "-A", "scram-sha-256", "--pwfile", folder / "password"]
+        initdb = [self._programs / "initdb", "-D", folder / "data", "-E", "UTF8", "--no-sync"]
+        version = run(self._programs / "postgres", "--version").split()[2]
+        collation = _COLLATION if version >= "15" else _COLLATION[:1]
+        run(*initdb, *login, *collation, **self._as_user)
+
+    def url(self, database="postgres"):
+        return f"postgresql://citewell:{PASSWORD}@127.0.0.1:{self.port}/{database}"
+
+    def execute(self, sql):
+        import psycopg
+
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            cursor = connection.execute(sql)
+            return cursor.fetchall() if cursor.description else []
+
+    def new_database(self):
+        name = f"test{next(self._numbers)}"
+        self.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def drop_connections(self):
+        self.execute(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname LIKE 'test%'"
+        )
+
+    def start(self):
+        import psycopg
+
+        log = self._folder / "server.log"
+        command = [self._programs / "postgres", "-D", self._folder / "data", *self._settings]
+        with log.open("a") as output:
+            self.process = subprocess.Popen(command, stdout=output, stderr=output, **self._as_user)
+        deadline = time.monotonic() + 60
+        while self.process.poll() is None and time.monotonic() < deadline:
+            try:
+                return self.execute("SELECT 1")
+            except psycopg.OperationalError:
+                time.sleep(0.05)
+        pytest.fail(f"PostgreSQL did not start:\n{log.read_text()[-2000:]}")
+
+    def stop(self):
+        """As in a crash: nothing is written out, and the next start has to recover."""
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait(60)
+
+    def _reachable(self, programs):
+        """An installation inside root's own folders is closed to the server's user."""
+        if self._as_user and not all(p.stat().st_mode & 0o001 for p in programs.parents):
+            return shutil.copytree(programs.parent, self._folder / "copy", symlinks=True) / "bin"
+        return programs
+
+
+@contextmanager
+def serving(*settings):
+    with tempfile.TemporaryDirectory(prefix="citewell-postgres-") as folder:
+        server = Postgres(Path(folder), settings)
+        try:
+            server.start()
+            yield server
+        finally:
+            server.stop()
+
+
+def _programs():
+    """The folder of `postgres` and `initdb`."""
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/postgres"), reverse=True)
+    found = shutil.which("postgres") or next(iter(debian), None)
+    return Path(found or from_conda_forge("postgres", "postgresql")).resolve().parent
