@@ -1,0 +1,126 @@
+"""Arranges a report as the view shows it: blocks of numbered notes, each with its evidence."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from citewell.errors import InputError
+from citewell.evidence.claims import Claim
+from citewell.evidence.report import Report, Section
+from citewell.evidence.sources import Reading, Source
+from citewell.render.html.passages import Passage, passages
+from citewell.render.html.standings import STANDINGS, Standing
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """What one source shows for a claim. One that is cited but not quoted has no passages."""
+
+    source: Source
+    passages: list[Passage]
+
+
+@dataclass(frozen=True)
+class Note:
+    """A claim with its evidence. `lost` is what its source said before a recheck."""
+
+    number: int
+    claim: Claim
+    standing: Standing
+    exhibits: list[Exhibit]
+    lost: list[str]
+
+    @property
+    def verbatim(self) -> str:
+        """The end of the claim, if that is its source's own words."""
+        claim = self.claim
+        is_quote = claim.quotes and not claim.cell and claim.text.endswith(claim.quotes[0].text)
+        return claim.quotes[0].text if is_quote else ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A cell is None where nothing was found, and is missing where nothing was said."""
+
+    rows: list[str]
+    columns: list[str]
+    cells: dict[tuple[str, str], list[Note | None]]
+
+
+@dataclass(frozen=True)
+class Part:
+    """What stands under one subheading: paragraphs and tables."""
+
+    heading: str | None
+    blocks: list[list[Note] | Table]
+
+
+class Article:
+    def __init__(self, report: Report, reading_of: Callable[[Source], Reading]) -> None:
+        self._report = report
+        self._reading_of = reading_of
+        self._texts: dict[str, str] = {}
+        self._changes = iter(report.extras.get("changes", ()))
+        self.sources = {source.id: source for source in report.sources}
+        self.notes: list[Note] = []
+        self.sections = [(section, list(self._parts(section))) for section in report.sections]
+        counts = Counter(note.standing for note in self.notes)
+        self.tally = {
+            standing: counts[standing] for standing in STANDINGS.values() if counts[standing]
+        }
+        self.conflicts = [
+            self._note(Claim(text=conflict.reason, quotes=conflict.quotes), "conflict")
+            for conflict in report.conflicts
+        ]
+        self.cited = Counter(one.source.id for note in self.notes for one in note.exhibits)
+        self.withheld = [self._note(claim, claim.verdict) for claim in report.withheld]
+
+    def _parts(self, section: Section) -> Iterator[Part]:
+        for heading, under in groupby(section.claims, key=lambda claim: claim.heading):
+            blocks = groupby(under, key=lambda claim: (claim.block, claim.cell is None))
+            yield Part(heading, [self._block(list(claims)) for _, claims in blocks])
+
+    def _block(self, claims: list[Claim]) -> list[Note] | Table:
+        notes = [self._body_note(claim) for claim in claims]
+        cells: dict[tuple[str, str], list[Note | None]] = {}
+        for claim, note in zip(claims, notes, strict=True):
+            if claim.cell:
+                cells.setdefault((claim.cell.row, claim.cell.column), []).append(note)
+        if not cells:
+            return [note for note in notes if note]
+        rows, columns = (list(dict.fromkeys(labels)) for labels in zip(*cells, strict=True))
+        return Table(rows, columns, cells)
+
+    def _body_note(self, claim: Claim) -> Note | None:
+        change = next(self._changes, None)
+        if claim.is_blank:
+            return None
+        if not change:
+            return self._note(claim, claim.verdict)
+        lost = [text for text in change["quoted"] if all(q.text != text for q in claim.quotes)]
+        standing = claim.verdict if change["change"] == "unchanged" else change["change"]
+        return self._note(claim, standing, lost)
+
+    def _note(self, claim: Claim, standing: str, lost: list[str] | None = None) -> Note:
+        exhibits = []
+        for source_id in dict.fromkeys([*(quote.source for quote in claim.quotes), *claim.cites]):
+            # A withheld claim may cite a source that the run never saw.
+            if source := self.sources.get(source_id):
+                quotes = [quote for quote in claim.quotes if quote.source == source_id]
+                exhibits.append(
+                    Exhibit(source, passages(quotes, self._text(source)) if quotes else [])
+                )
+        note = Note(len(self.notes) + 1, claim, STANDINGS[standing], exhibits, lost or [])
+        self.notes.append(note)
+        return note
+
+    def _text(self, source: Source) -> str:
+        """Empty for a source whose text is not to be had: its quotes then stand alone."""
+        if source.id not in self._texts:
+            try:
+                text = self._reading_of(source).snapshot.text if source.snapshot_id else ""
+            except InputError:
+                text = ""
+            self._texts[source.id] = text
+        return self._texts[source.id]

@@ -1,0 +1,110 @@
+"""The words in which the view speaks of a run and its sources."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from itertools import takewhile
+from pathlib import PurePath
+from urllib.parse import quote as percent_encode
+
+from citewell.evidence.report import Metrics, Report
+from citewell.evidence.sources import Source
+from citewell.render.links import is_web
+
+KINDS = {
+    "research": "Research report",
+    "audit": "Citation audit",
+    "recheck": "Recheck",
+    "brief": "Competitive brief",
+    "chat": "Answer",
+    "podcast": "Podcast script",
+    "post": "Post",
+}
+STATUSES = {
+    "partial": ("Partial", "Part of the question is open, or a limit cut the research short."),
+    "no_evidence": ("No evidence", "Nothing that was searched answers this."),
+    "awaiting_feedback": ("Waiting for review", "This run goes on when it has your answer."),
+    "queued": ("Queued", "This run has not started yet."),
+    "running": ("Running", "This run has not finished yet."),
+    "interrupted": ("Interrupted", "This run stopped before it finished. It can be resumed."),
+    "failed": ("Failed", "This run stopped on an error. It can be resumed."),
+}
+CHECKS = {
+    "source": "Source",
+    "quotation": "Quoted words",
+    "entailment": "Meaning",
+    "names": "Names",
+    "figures": "Figures",
+    "formula": "Arithmetic",
+}
+OUTCOMES = {"passed": "passed", "failed": "failed", "not_run": "not run"}
+
+_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
+# Scripts that tell a language, which a browser needs for the right glyphs and line breaks.
+_SCRIPTS = {"ja": "[\u3040-\u30ff]", "ko": "[\uac00-\ud7af]", "zh": "[\u4e00-\u9fff]"}
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def sentence(text: str) -> str:
+    """A reason is stored as a clause."""
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?", "!", "。")) else ".")
+
+
+def cost(usd: float | None) -> str:
+    if usd is None:
+        return "Cost unknown"
+    if usd == 0:
+        return "No cost"
+    return f"Cost ${usd:,.2f}" if usd >= 0.1 else f"Cost ${max(usd, 0.0001):.4f}"
+
+
+def effort(metrics: Metrics) -> list[str]:
+    counts = ((metrics.sources, "source", ""), (metrics.searches, "search", "searches"))
+    facts = [count(*one) for one in counts if one[0]]
+    if metrics.seconds >= 90:
+        facts.append(f"{metrics.seconds / 60:.0f} min")
+    elif metrics.seconds >= 0.05:
+        facts.append(f"{metrics.seconds:.1f} s")
+    return facts
+
+
+def day(moment: str) -> str:
+    """An ISO 8601 date, as precise as it was given."""
+    try:
+        known = date.fromisoformat(f"{moment}-01"[:10])
+    except ValueError:
+        return moment
+    return (
+        f"{known.day if len(moment) >= 10 else ''} {_MONTHS[known.month - 1]} {known.year}".strip()
+    )
+
+
+def last_read(report: Report) -> str:
+    return day(max((source.retrieved_at or "" for source in report.sources), default=""))
+
+
+def language(text: str) -> str | None:
+    shares = ((name, len(re.findall(script, text))) for name, script in _SCRIPTS.items())
+    return next((name for name, found in shares if found > len(text) / 10), None)
+
+
+def address(source: Source) -> str | None:
+    """None for a source that is not on the web."""
+    return percent_encode(source.uri, safe=":/?#@!$&'*+,;=%~[]") if is_web(source) else None
+
+
+def places(sources: Sequence[Source]) -> dict[str, str]:
+    """Each source's site, or its path below the folder that the files share: a report that is
+    handed on need not tell where its author keeps things."""
+    paths = {s.id: PurePath(s.uri).parts for s in sources if PurePath(s.uri).is_absolute()}
+    levels = zip(*(path[:-1] for path in paths.values()), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    return {s.id: "/".join(paths[s.id][shared:]) if s.id in paths else _site(s) for s in sources}
+
+
+def _site(source: Source) -> str:
+    host = re.match(r"https?://(?:[^/?#]*@)?(?:www\.)?([^/?#]+)", source.uri, re.IGNORECASE)
+    return host[1] if host else source.uri
