@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from citewell.control import budget as module
-from citewell.control.budget import Budget, LimitReachedError, MemoryLedger
+from citewell.control.budget import Budget, LimitReachedError
 from citewell.errors import InputError
 from citewell.evidence.report import Usage
 
@@ -59,14 +59,6 @@ def test_an_unknown_price_is_limited_by_tokens_and_hides_no_known_cost():
     assert fits(budget, Usage(1, 100, 0, None))
     assert not fits(budget, Usage(1, 101, 0, None))
     assert not fits(budget, Usage(cost_usd=0.01))
-
-
-def test_runs_share_a_ledger_and_count_their_own_usage():
-    ledger = MemoryLedger()
-    first, second = Budget(usd=1, ledger=ledger), Budget(usd=1, ledger=ledger)
-    first.spend(Usage(1, 0, 0, 0.9))
-    assert not fits(second, Usage(cost_usd=0.2), closing=True)
-    assert (first.spent.cost_usd, second.spent.cost_usd) == (0.9, 0)
 
 
 def test_time_is_kept_back_too(monkeypatch):

@@ -21,6 +21,8 @@ _MAX_PHRASE = 300
 class ResearchRequest:
     question: str
     sources: tuple[str, ...] = ()
+    # Files among the sources that are not evidence, such as a batch's own list of questions.
+    ignored: tuple[str, ...] = ()
     web: bool = False
     providers: tuple[str, ...] = ()
     search: SearchOptions = field(default_factory=SearchOptions)
@@ -38,6 +40,8 @@ class ResearchRequest:
     depth: str = "standard"
     rounds: int | None = None
     budget: float | None = None
+    # The name of a budget that is shared with other runs. Its limit stands in for `budget`.
+    ledger: str | None = None
     timeout: float | None = None
     max_tokens: int | None = None
     review: bool = False

@@ -1,10 +1,13 @@
 """Starts a research run."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial, wraps
+from typing import Any, ParamSpec
 
+from citewell.api.batch_run import attempt_in_batch, ignoring, shared_budget
 from citewell.api.blocking import run_blocking
 from citewell.api.request import ResearchRequest, StrPath, source_names
 from citewell.api.sources import open_sources
@@ -36,6 +39,7 @@ from citewell.web.search import Provider
 # The journal keeps a finished run's findings under this name, for deepening it.
 FINDINGS = "findings"
 
+P = ParamSpec("P")
 Preparation = Callable[[Journal], Awaitable[None]]
 
 
@@ -58,38 +62,53 @@ async def aresearch(
     *,
     web: bool = False,
     model: str | None = None,
+    fast_model: str | None = None,
     rounds: int | None = None,
     depth: str = "standard",
+    budget: float | None = None,
+    timeout: float | None = None,
+    audience: str | None = None,
+    language: str | None = None,
+    instructions: str | None = None,
 ) -> Report:
     """Researches a question in files, folders and addresses, or with no `sources` on the web.
 
     `web` searches the web as well as the sources. `model=None` follows the settings, and "none"
-    uses no language model. `rounds` is a ceiling, which `depth` otherwise sets.
+    uses no language model; `fast_model` plans and reads for it. `rounds` is a ceiling, which
+    `depth` otherwise sets. At `budget` dollars or `timeout` seconds, what is known is reported.
+    `audience`, `language` and `instructions` (the text, not a file) tell the model how to write.
+
+    `research` waits for the report, inside a notebook too, and `aresearch` is awaited.
     """
     request = ResearchRequest(
         question=question,
         sources=source_names(sources),
         web=web,
         model=model,
+        fast_model=fast_model,
         rounds=rounds,
         depth=depth,
+        budget=budget,
+        timeout=timeout,
+        audience=audience,
+        language=language,
+        instructions=instructions,
     )
     return await start_research(request, Parts(load_settings(), Events()))
 
 
-def research(
-    question: str,
-    sources: StrPath | Iterable[StrPath] | None = None,
-    *,
-    web: bool = False,
-    model: str | None = None,
-    rounds: int | None = None,
-    depth: str = "standard",
-) -> Report:
-    """Like `aresearch`, but waits for the report. It works inside a notebook too."""
-    return run_blocking(
-        aresearch(question, sources, web=web, model=model, rounds=rounds, depth=depth)
-    )
+def _waiting(function: Callable[P, Coroutine[Any, Any, Report]]) -> Callable[P, Report]:
+    """The plain twin of an async function, with the same signature and docstring."""
+
+    @wraps(function)
+    def twin(*args: P.args, **kwargs: P.kwargs) -> Report:
+        return run_blocking(function(*args, **kwargs))
+
+    twin.__name__ = twin.__qualname__ = function.__name__.removeprefix("a")
+    return twin
+
+
+research = _waiting(aresearch)
 
 
 async def start_research(request: ResearchRequest, parts: Parts) -> Report:
@@ -108,11 +127,16 @@ async def do_new_run(run: Run, parts: Parts) -> Report:
 
 async def create_run(request: ResearchRequest, parts: Parts) -> Run:
     """Stores a run as queued, so that its id is known before `resume_run` does the work."""
+    request = accepted(request, parts)
+    return await parts.create_run("research", request.question, request)
+
+
+def accepted(request: ResearchRequest, parts: Parts) -> ResearchRequest:
+    """The request as it would be stored. Raises InputError for one that cannot run."""
     request = request.checked(parts.settings.max_question_characters)
     request = with_models(request, parts.settings)
-    # Either may be refused, and then no run is stored.
     _providers(request, parts), _budget(request)
-    return await parts.create_run("research", request.question, request)
+    return request
 
 
 async def do_research(run: Run, parts: Parts, prepare: Preparation | None = None) -> Report:
@@ -124,7 +148,11 @@ async def do_research(run: Run, parts: Parts, prepare: Preparation | None = None
     async def work(journal: Journal) -> Report:
         if prepare:
             await prepare(journal)
-        return await _research(request, deepening, providers, parts, journal)
+        attempt = partial(_research, request, deepening, providers, parts, journal)
+        if request.ledger is None:
+            return await attempt(_budget(request))
+        budget = await asyncio.to_thread(shared_budget, request, run.id, parts.store)
+        return await attempt_in_batch(partial(attempt, budget), journal)
 
     return await execute(run, work, parts.store.runs, parts.store.snapshots, parts.events)
 
@@ -145,8 +173,9 @@ async def _research(
     providers: list[Provider],
     parts: Parts,
     journal: Journal,
+    budget: Budget,
 ) -> Report:
-    depth, budget, events = depth_named(request.depth), _budget(request), parts.events
+    depth, events = depth_named(request.depth), parts.events
     journal.account_for(budget)
     # The run's own cache is what honours `fresh`.
     cache = parts.store.cache_for(journal.lease, request.fresh)
@@ -167,7 +196,7 @@ async def _research(
             no_model = request.model in (None, NO_MODEL)
             searchers.append(WebSearcher(web, budget, passages, journal, spends_all=no_model))
         team = await build_team(request, lexicon, journal, budget, parts)
-        gatherer = Gatherer(searchers, journal, budget, events)
+        gatherer = Gatherer(ignoring(request.ignored, searchers), journal, budget, events)
         loop = Loop(team, gatherer, journal, budget, events, request.review)
         try:
             outcome = await _run(loop, request.question, request.rounds or depth.rounds, deepening)

@@ -8,12 +8,14 @@ from contextlib import ExitStack, contextmanager
 from typing import Protocol
 
 from citewell.errors import CitewellError, InputError
-from citewell.evidence.report import Usage
+from citewell.evidence.report import Report, Usage
 
 # The share of each limit that research leaves for writing and checking the report.
 CLOSING_SHARE = 0.4
 # Sums of prices are floats, and a call that fits exactly must fit.
 _ROUNDING = 1e-9
+# A report or a step that the budget cut short says this.
+NO_MONEY = "(--budget) leaves no room"
 
 
 class LimitReachedError(CitewellError):
@@ -25,27 +27,36 @@ class OutOfTimeError(LimitReachedError):
 
 
 class Ledger(Protocol):
-    """A running total of what is spent or reserved. Runs that share one share a limit."""
+    """The dollars that many runs have spent or reserved, under one limit."""
 
-    def add(self, amount: float, ceiling: float | None = None) -> bool:
-        """Adds `amount` in one atomic step, or returns False if that would pass `ceiling`."""
+    def reserve(self, amount: float, ceiling: float) -> str | None:
+        """Names a new reservation, made in one atomic step, or None if it would pass `ceiling`."""
+
+    def release(self, reservation: str) -> None: ...
+
+    def spend(self, amount: float) -> None: ...
+
+    def open_reservations(self) -> int:
+        """Those of all the runs."""
 
 
-class MemoryLedger:
+class _Total:
+    """What one run has spent or reserved."""
+
     def __init__(self) -> None:
-        self._total = 0.0
+        self.amount = 0.0
         self._lock = threading.Lock()
 
     def add(self, amount: float, ceiling: float | None = None) -> bool:
         with self._lock:
-            if ceiling is not None and self._total + amount > ceiling:
+            if ceiling is not None and self.amount + amount > ceiling:
                 return False
-            self._total += amount
+            self.amount += amount
             return True
 
 
 class Budget:
-    """None means no limit. The clock starts now. `ledger` counts dollars, for many runs if shared.
+    """None means no limit. The clock starts now. With `ledger`, `usd` is for all its runs.
 
     A paid call holds `reserve` while it runs, and calls `spend` before it lets go.
     """
@@ -63,11 +74,16 @@ class Budget:
                 raise InputError(f"{flag} must be a number that is zero or more, not {limit}.")
         self.usd, self.tokens, self.seconds = usd, tokens, seconds
         self.spent = Usage()
-        self.open_reservations = 0
-        self._dollar_ledger = ledger or MemoryLedger()
-        self._token_ledger = MemoryLedger()
+        self._reservations = 0
+        self._ledger = ledger
+        self._dollars, self._tokens = _Total(), _Total()
         self._started = time.monotonic()
         self._lock = threading.Lock()
+
+    @property
+    def open_reservations(self) -> int:
+        """The calls under way that may yet leave room, in any run that shares the limit."""
+        return self._reservations or (self._ledger.open_reservations() if self._ledger else 0)
 
     @contextmanager
     def reserve(self, estimate: Usage, *, closing: bool = False) -> Iterator[None]:
@@ -78,20 +94,29 @@ class Budget:
         with ExitStack() as held:
             if self.usd is not None and dollars:
                 name = f"The budget of ${self.usd:g} (--budget)"
-                held.enter_context(_hold(self._dollar_ledger, dollars, self.usd, closing, name))
+                held.enter_context(_hold(self._dollars, dollars, self.usd, closing, name))
+                if self._ledger:
+                    # As when alone, research keeps back for closing in step with what it takes.
+                    kept = self._dollars.amount * (1 / _usable(1, closing) - 1)
+                    held.enter_context(_hold_shared(self._ledger, dollars, self.usd - kept, name))
             if self.tokens is not None and tokens:
                 name = f"The limit of {self.tokens:,} tokens (--max-tokens)"
-                held.enter_context(_hold(self._token_ledger, tokens, self.tokens, closing, name))
+                held.enter_context(_hold(self._tokens, tokens, self.tokens, closing, name))
             self._count_reservation(1)
             held.callback(self._count_reservation, -1)
             yield
 
     def spend(self, usage: Usage) -> None:
+        self.carry_over(usage)
+        if self._ledger and usage.cost_usd:
+            self._ledger.spend(usage.cost_usd)
+
+    def carry_over(self, usage: Usage) -> None:
+        """Counts what an earlier attempt at the run spent. A ledger has counted that already."""
         with self._lock:
             self.spent += usage
-        if usage.cost_usd:
-            self._dollar_ledger.add(usage.cost_usd)
-        self._token_ledger.add(_tokens(usage))
+        self._dollars.add(usage.cost_usd or 0.0)
+        self._tokens.add(_tokens(usage))
 
     def seconds_left(self, closing: bool = False) -> float | None:
         if self.seconds is None:
@@ -104,17 +129,35 @@ class Budget:
 
     def _count_reservation(self, change: int) -> None:
         with self._lock:
-            self.open_reservations += change
+            self._reservations += change
 
 
 @contextmanager
-def _hold(ledger: Ledger, amount: float, limit: float, closing: bool, name: str) -> Iterator[None]:
-    if not ledger.add(amount, _usable(limit, closing) + _ROUNDING):
-        raise LimitReachedError(f"{name} leaves no room for the next call.")
+def _hold(total: _Total, amount: float, limit: float, closing: bool, name: str) -> Iterator[None]:
+    if not total.add(amount, _usable(limit, closing) + _ROUNDING):
+        raise _no_room(name)
     try:
         yield
     finally:
-        ledger.add(-amount)
+        total.add(-amount)
+
+
+@contextmanager
+def _hold_shared(ledger: Ledger, amount: float, ceiling: float, name: str) -> Iterator[None]:
+    if (reservation := ledger.reserve(amount, ceiling + _ROUNDING)) is None:
+        raise _no_room(name)
+    try:
+        yield
+    finally:
+        ledger.release(reservation)
+
+
+def _no_room(name: str) -> LimitReachedError:
+    return LimitReachedError(f"{name} leaves no room for the next call.")
+
+
+def lacked_money(report: Report) -> bool:
+    return any(NO_MONEY in line for line in (*report.notices, *report.gaps))
 
 
 def _usable(limit: float, closing: bool) -> float:

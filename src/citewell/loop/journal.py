@@ -71,7 +71,7 @@ class Journal:
         so a step must find the count as it was the first time.
         """
         if self._budget is None:
-            budget.spend(replace(self._earlier.usage, llm_calls=0))
+            budget.carry_over(replace(self._earlier.usage, llm_calls=0))
         self._budget = budget
 
     async def step(
@@ -104,7 +104,16 @@ class Journal:
 
     async def forget(self, *names: str) -> None:
         """Steps with these names will be done again."""
-        keys = [key for key in self._finished if key.partition(":")[0] in names]
+        await self._forget([key for key in self._finished if key.partition(":")[0] in names])
+
+    async def forget_saying(self, words: str) -> bool:
+        """Steps whose result or notices hold these words will be done again. False if none do."""
+        keys = [key for key, entry in self._finished.items() if words in entry]
+        if keys:
+            await self._forget(keys)
+        return bool(keys)
+
+    async def _forget(self, keys: list[str]) -> None:
         await asyncio.to_thread(self._runs.forget_steps, self.lease, keys)
         for key in keys:
             del self._finished[key]
