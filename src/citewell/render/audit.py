@@ -8,13 +8,14 @@ from citewell.evidence.claims import Claim
 from citewell.evidence.report import SIGNATURE, Report
 from citewell.evidence.sources import Source
 from citewell.evidence.text import shorten
+from citewell.render.blocks import Colour
 from citewell.render.escaping import escape
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 # The title and colour of each group of claims, worst first.
-_GROUPS = {
+GROUPS: dict[str, tuple[str, Colour]] = {
     "contradicted": ("Contradicted", "red"),
     "unsupported": ("Unsupported", "red"),
     "lost_quote": ("Lost their quote", "red"),
@@ -34,7 +35,7 @@ _QUOTE_LENGTH = 400
 
 
 @dataclass(frozen=True)
-class _Finding:
+class Finding:
     claim: Claim
     place: str
     # What the source said when the claim was first checked, if it says so no longer.
@@ -42,11 +43,11 @@ class _Finding:
 
 
 def audit_markdown(report: Report) -> str:
-    groups = _groups(report)
-    blocks = [f"# {escape(_title(report))}", f"**{_score(report)}**", _tally(groups)]
+    groups = grouped(report)
+    blocks = [f"# {escape(audit_title(report))}", f"**{score_line(report)}**", tally(groups)]
     blocks += [f"> {escape(notice)}" for notice in report.notices]
     for name, findings in groups.items():
-        blocks.append(f"## {_GROUPS[name][0]}")
+        blocks.append(f"## {GROUPS[name][0]}")
         blocks += ["\n".join(_finding_markdown(finding, report)) for finding in findings]
     if report.sources:
         entries = (f"- [{source.id}] {escape(_entry(source))}" for source in report.sources)
@@ -65,16 +66,16 @@ def print_audit(report: Report, console: "Console") -> None:
 
 def _terminal_lines(report: Report) -> Iterator[tuple[int, str, str, str]]:
     """Each is an indent, the opening words with their style, and the rest."""
-    groups = _groups(report)
-    yield 0, _title(report), "bold", ""
-    yield 0, _score(report), "bold", _tally(groups)
+    groups = grouped(report)
+    yield 0, audit_title(report), "bold", ""
+    yield 0, score_line(report), "bold", tally(groups)
     for name, findings in groups.items():
-        title, colour = _GROUPS[name]
+        title, colour = GROUPS[name]
         if shown := findings[: _SHOWN.get(name)]:
             yield 0, f"\n{title} ({len(findings)})", f"bold {colour}", ""
         for finding in shown:
             yield 2, finding.place, colour, finding.claim.text
-            yield from ((4, f"{label}:", "dim", text) for label, text in _details(finding, report))
+            yield from ((4, f"{label}:", "dim", text) for label, text in details(finding, report))
         if 0 < len(shown) < len(findings):
             yield 2, f"and {len(findings) - len(shown)} more", "dim", ""
     cited = {source_id for claim in report.claims() for source_id in claim.cites}
@@ -85,13 +86,13 @@ def _terminal_lines(report: Report) -> Iterator[tuple[int, str, str, str]]:
     yield 0, f"\nEvery claim with its quotes: citewell show {report.id} -o audit.md", "dim", ""
 
 
-def _title(report: Report) -> str:
+def audit_title(report: Report) -> str:
     if report.kind == "recheck":
         return f"Recheck of run {report.parent}: {shorten(report.question, 200)}"
     return f"Audit of {report.question}"
 
 
-def _score(report: Report) -> str:
+def score_line(report: Report) -> str:
     if changes := report.extras.get("changes"):
         standing = sum(change["change"] == "stands" for change in changes)
         backed = sum(change["was"] == "supported" for change in changes)
@@ -104,13 +105,14 @@ def _score(report: Report) -> str:
     return f"Supported: {score['supported']} of {score['claims']} claims ({score['percent']}%)."
 
 
-def _tally(groups: dict[str, list[_Finding]]) -> str:
+def tally(groups: dict[str, list[Finding]]) -> str:
     others = [name for name in groups if name not in ("supported", "stands")]
-    return " ".join(f"{_GROUPS[name][0]}: {len(groups[name])}." for name in others)
+    return " ".join(f"{GROUPS[name][0]}: {len(groups[name])}." for name in others)
 
 
-def _groups(report: Report) -> dict[str, list[_Finding]]:
-    groups: dict[str, list[_Finding]] = {name: [] for name in _GROUPS}
+def grouped(report: Report) -> dict[str, list[Finding]]:
+    """The claims by their key in `GROUPS`, worst first."""
+    groups: dict[str, list[Finding]] = {name: [] for name in GROUPS}
     changes = iter(report.extras.get("changes", ()))
     for section in report.sections:
         for claim in section.claims:
@@ -119,16 +121,19 @@ def _groups(report: Report) -> dict[str, list[_Finding]]:
             if change := next(changes, None):
                 name, now = change["change"], {quote.text for quote in claim.quotes}
                 lost = tuple(text for text in change["quoted"] if text not in now)
-            groups[name].append(_Finding(claim, _place(claim, section.title), lost))
+            groups[name].append(Finding(claim, _place(claim, section.title), lost))
     return {name: findings for name, findings in groups.items() if findings}
 
 
 def _place(claim: Claim, section: str) -> str:
+    if claim.cell:
+        return f"{claim.cell.row}, {claim.cell.column}:"
     place = f"Line {claim.line}" if claim.line else claim.heading or shorten(section, 40)
     return f"{place}:" if place else ""
 
 
-def _details(finding: _Finding, report: Report) -> Iterator[tuple[str, str]]:
+def details(finding: Finding, report: Report) -> Iterator[tuple[str, str]]:
+    """The lines under a claim, each with its label."""
     claim = finding.claim
     if claim.reason and claim.verdict != "supported" and claim.checks:
         yield "Why", claim.reason
@@ -143,10 +148,10 @@ def _details(finding: _Finding, report: Report) -> Iterator[tuple[str, str]]:
             yield source_id, report.source(source_id).uri
 
 
-def _finding_markdown(finding: _Finding, report: Report) -> Iterator[str]:
+def _finding_markdown(finding: Finding, report: Report) -> Iterator[str]:
     place = f"**{escape(finding.place)}** " if finding.place else ""
     yield f"- {place}{escape(finding.claim.text)}"
-    for label, text in _details(finding, report):
+    for label, text in details(finding, report):
         yield f"  - {escape(label)}: {escape(text)}"
 
 

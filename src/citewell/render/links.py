@@ -1,8 +1,9 @@
-"""Links that open a web page at the quoted words."""
+"""The sources that a report cites, and links that open them at the quoted words."""
 
 import re
 from urllib.parse import quote as percent_encode
 
+from citewell.evidence.report import Report
 from citewell.evidence.sources import Quote, Source
 
 _EXACT_UP_TO = 300
@@ -18,11 +19,25 @@ def is_web(source: Source) -> bool:
     return source.uri.lower().startswith(("http://", "https://"))
 
 
-def link_to(quote: Quote, source: Source) -> str | None:
+def cited_sources(report: Report) -> list[Source]:
+    """Those that its claims and conflicts rest on, in the report's order."""
+    quotes = [quote for claim in report.claims() for quote in claim.quotes]
+    quotes += [quote for conflict in report.conflicts for quote in conflict.quotes]
+    cited = {quote.source for quote in quotes}.union(*(claim.cites for claim in report.claims()))
+    return [source for source in report.sources if source.id in cited]
+
+
+def address_of(source: Source) -> str | None:
     """None for a source that is not on the web."""
     if not is_web(source):
         return None
-    address = percent_encode(source.uri.partition(":~:")[0], safe=":/?#@!$&'*+,;=%~")
+    return percent_encode(source.uri.partition(":~:")[0], safe=":/?#@!$&'*+,;=%~")
+
+
+def link_to(quote: Quote, source: Source) -> str | None:
+    """None for a source that is not on the web."""
+    if (address := address_of(source)) is None:
+        return None
     if quote.locator:
         return _at_locator(address.partition("#")[0], quote.locator)
     if directive := _directive(quote.text):

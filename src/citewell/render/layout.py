@@ -1,0 +1,225 @@
+"""Lays a report out as paragraphs, lists, tables and footnotes, for the formats with pages."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from math import ceil
+
+from citewell.evidence.claims import Claim
+from citewell.evidence.report import SIGNATURE, Conflict, Report, Section
+from citewell.evidence.sources import Quote, Source
+from citewell.evidence.text import shorten
+from citewell.render import audit
+from citewell.render.blocks import (
+    Block,
+    Inline,
+    Items,
+    Note,
+    Paragraph,
+    Span,
+    Table,
+    paragraph,
+)
+from citewell.render.links import address_of, cited_sources, link_to
+from citewell.render.markdown import AUDIT_KINDS, figures
+
+_STATUS_LINES = {
+    "partial": ("Partial.", " Part of the question is open, or a limit cut the research short."),
+    "no_evidence": ("No evidence.", " Nothing that was searched answers this."),
+}
+# More than this beside the labels would be too narrow to read, so the table is divided.
+_MOST_COLUMNS = 4
+_LONGEST_TITLE = 200
+
+
+def lay_out(report: Report) -> list[Block]:
+    """The first block is the title, and the last is the signature."""
+    is_audit = report.kind in AUDIT_KINDS and report.sections
+    blocks = _audit(report) if is_audit else _research(report)
+    return [*blocks, paragraph("small", f"{SIGNATURE} {report.id}")]
+
+
+def _research(report: Report) -> Iterator[Block]:
+    yield from _opening(report)
+    for section in report.sections:
+        yield from [paragraph("heading", section.title)] if section.title else []
+        yield from _section(section, report)
+    yield from _listed("Sources Disagree", [_conflict(c, report) for c in report.conflicts])
+    yield from _listed("Open Questions", map(_item, report.gaps))
+    withheld = [
+        _item(Span(claim.text, "struck"), " ", _flag(claim.verdict), _aside(claim.reason))
+        for claim in report.withheld
+    ]
+    yield from _listed("Withheld Claims", withheld)
+    if report.status == "no_evidence":
+        tried = [_item(search.query, _aside(search.provider)) for search in report.searches]
+        yield from _listed("Searches Tried", tried)
+    yield from _sources(cited_sources(report))
+    yield from _listed("Notices", map(_item, report.notices))
+    yield paragraph("small", figures(report))
+
+
+def _opening(report: Report) -> Iterator[Block]:
+    title = shorten(report.question, _LONGEST_TITLE)
+    yield paragraph("title", title)
+    if claims := [claim for claim in report.claims() if not claim.is_blank]:
+        supported = sum(claim.verdict == "supported" for claim in claims)
+        yield paragraph(
+            "subtitle", f"Claims supported by their quotes: {supported} of {len(claims)}"
+        )
+    if len(title) < len(" ".join(report.question.split())):
+        yield paragraph("callout", Span("The whole question: ", "strong"), report.question)
+    if report.status != "complete":
+        unfinished = (f"This run is {report.status.replace('_', ' ')}.", "")
+        lead, rest = _STATUS_LINES.get(report.status, unfinished)
+        yield paragraph("callout", Span(lead, "strong"), rest)
+
+
+def _section(section: Section, report: Report) -> Iterator[Block]:
+    for heading, under in groupby(section.claims, key=lambda claim: claim.heading):
+        yield from [paragraph("subheading", heading)] if heading else []
+        for is_table, run in groupby(under, key=lambda claim: claim.cell is not None):
+            blocks = [list(claims) for _, claims in groupby(run, key=lambda claim: claim.block)]
+            if is_table:
+                yield from (table for cells in blocks for table in _tables(cells, report))
+            elif section.numbered:
+                yield Items(tuple((_prose(claims, report),) for claims in blocks), numbered=True)
+            else:
+                yield from (_prose(claims, report) for claims in blocks)
+
+
+def _tables(claims: list[Claim], report: Report) -> Iterator[Table]:
+    cells: dict[tuple[str, str], list[Claim]] = {}
+    for claim in claims:
+        if claim.cell:
+            cells.setdefault((claim.cell.row, claim.cell.column), []).append(claim)
+
+    def cell(row: str, column: str) -> Paragraph:
+        found = cells.get((row, column))
+        return _prose(found, report) if found else paragraph("body", Span("–", "quiet"))
+
+    def label(text: str) -> Paragraph:
+        return paragraph("body", Span(text, "strong"))
+
+    rows = dict.fromkeys(row for row, _ in cells)
+    columns = list(dict.fromkeys(column for _, column in cells))
+    width = ceil(len(columns) / ceil(len(columns) / _MOST_COLUMNS))
+    for start in range(0, len(columns), width):
+        shown = columns[start : start + width]
+        body = [(label(row), *(cell(row, column) for column in shown)) for row in rows]
+        yield Table((tuple(map(label, ["", *shown])), *body))
+
+
+def _prose(claims: list[Claim], report: Report) -> Paragraph:
+    parts = [part for claim in claims for part in (" ", *_claim(claim, report))]
+    return paragraph("body", *parts[1:])
+
+
+def _claim(claim: Claim, report: Report) -> Iterator[Inline | str]:
+    if claim.is_blank:
+        yield Span(claim.text, "quiet")
+        return
+    quotes = claim.quotes
+    is_verbatim = len(quotes) == 1 and claim.text.endswith(quotes[0].text)
+    if is_verbatim:
+        yield claim.text.removesuffix(quotes[0].text) + _quoted(quotes)
+    else:
+        yield claim.text
+    for source_id in dict.fromkeys(quote.source for quote in quotes):
+        own = [quote for quote in quotes if quote.source == source_id]
+        shown = () if is_verbatim else (Span(f"{_quoted(own)} "),)
+        yield Note((*shown, *_reference(own, report.source(source_id))))
+    remarks = []
+    if claim.verdict != "supported":
+        yield from (" ", _flag(claim.verdict))
+        remarks.append("" if claim.verdict == "inference" else claim.reason)
+    if claim.formula:
+        remarks.append(f"computed as {claim.formula}")
+    if count := claim.independent_sources:
+        remarks.append("one source" if count == 1 else f"{count} independent sources")
+    yield _aside("; ".join(filter(None, remarks)))
+
+
+def _quoted(quotes: Sequence[Quote]) -> str:
+    return "“" + " … ".join(quote.text.replace("\n- ", " • ") for quote in quotes) + "”"
+
+
+def _reference(quotes: Sequence[Quote], source: Source) -> tuple[Span, ...]:
+    """On the web, the title opens the page at the quoted words."""
+    places = dict.fromkeys(quote.locator for quote in quotes if quote.locator)
+    return (
+        Span(f"[{source.id}] ", "quiet"),
+        Span(shorten(source.title, 100), "quiet", link_to(quotes[0], source)),
+        Span("".join(f", {place}" for place in places), "quiet"),
+    )
+
+
+def _flag(group: str) -> Span:
+    title, colour = audit.GROUPS[group]
+    return Span(title.upper(), colour)
+
+
+def _aside(text: str) -> Span | str:
+    return Span(f" ({text})", "quiet") if text else ""
+
+
+def _item(*parts: Inline | str) -> tuple[Paragraph, ...]:
+    return (paragraph("body", *parts),)
+
+
+def _listed(title: str, items: Iterable[tuple[Paragraph, ...]]) -> Iterator[Block]:
+    if listed := tuple(items):
+        yield paragraph("heading", title)
+        yield Items(listed)
+
+
+def _conflict(conflict: Conflict, report: Report) -> tuple[Paragraph, ...]:
+    sides = [
+        paragraph(
+            "detail",
+            f"{_quoted([quote])} ",
+            *_reference([quote], report.source(quote.source)),
+            _aside(report.source(quote.source).published_at or "undated"),
+        )
+        for quote in conflict.quotes
+    ]
+    return (*_item(conflict.reason), *sides)
+
+
+def _sources(sources: Sequence[Source]) -> Iterator[Block]:
+    yield from [paragraph("heading", "Sources")] if sources else []
+    for source in sources:
+        facts = (
+            source.author,
+            source.published_at and f"published {source.published_at[:10]}",
+            source.retrieved_at and f"read {source.retrieved_at[:10]}",
+            source.kind == "snippet" and "search snippet only, weaker evidence",
+            not source.sha256 and f"not read: {source.note}",
+        )
+        # The details stand in brackets, as `verify` expects, so they can have none of their own.
+        details = "; ".join(fact for fact in facts if fact).replace("(", "[").replace(")", "]")
+        yield paragraph(
+            "entry",
+            Span(f"[{source.id}] ", "strong"),
+            "" if source.title == source.uri else f"{source.title}, ",
+            Span(source.uri, link=address_of(source)),
+            _aside(details),
+        )
+
+
+def _audit(report: Report) -> Iterator[Block]:
+    groups = audit.grouped(report)
+    yield paragraph("title", audit.audit_title(report))
+    yield paragraph("subtitle", audit.score_line(report))
+    counts = [(_flag(name), f" {len(found)}", "\u2003") for name, found in groups.items()]
+    yield paragraph("body", *(part for count in counts for part in count))
+    yield from (paragraph("callout", notice) for notice in report.notices)
+    for name, findings in groups.items():
+        yield paragraph("heading", f"{audit.GROUPS[name][0]} ({len(findings)})")
+        for finding in findings:
+            place = Span(f"{finding.place} ", "strong") if finding.place else ""
+            yield paragraph("finding", place, f"{finding.claim.text} ", _flag(name))
+            for label, text in audit.details(finding, report):
+                source = next((s for s in report.sources if s.id == label), None)
+                shown = Span(text, link=address_of(source) if source else None)
+                yield paragraph("detail", Span(f"{label}: ", "quiet"), shown)
+    yield from _sources(report.sources)
