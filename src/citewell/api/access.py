@@ -1,4 +1,4 @@
-"""What a caller who is not the user may reach: files under the allowed folders, and public addresses."""
+"""What a server's caller may reach: files under the allowed folders, and public addresses."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -70,14 +70,15 @@ class Access:
         run = runs.get(run_id.strip())
         report = runs.report(run.id)
         if not self.shows(run) or not self._shows_sources(report):
-            raise NotAllowedError(
-                f"Run {run.id} read files outside the allowed folders. {self._advice}"
-            )
+            raise self.refusal_of(run)
         return report
 
+    def refusal_of(self, run: Run) -> NotAllowedError:
+        problem = f"Run {run.id} read files outside the allowed folders."
+        return NotAllowedError(f"{problem} {self._advice}")
+
     def _shows_sources(self, report: Report) -> bool:
-        files = (source.uri for source in report.sources if source.kind == "file" and source.sha256)
-        return all(self.allows(Path(uri).resolve()) for uri in files)
+        return all(self.allows(Path(uri).resolve()) for uri in files_of(report))
 
     def _whole(self, path: Path) -> str:
         for file in list_files(path, Events(), self.home):
@@ -94,3 +95,8 @@ def paths_of(run: Run) -> list[str]:
     request = json.loads(run.request)
     names = [*request.get("sources", ()), request.get("path"), request.get("guideline")]
     return [name for name in names if name and not is_address(name)]
+
+
+def files_of(report: Report) -> list[str]:
+    """The files whose text a run has stored."""
+    return [source.uri for source in report.sources if source.kind == "file" and source.sha256]

@@ -1,0 +1,1 @@
+"""The API, by subject. docs/server.md lists its routes."""
