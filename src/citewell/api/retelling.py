@@ -1,0 +1,59 @@
+"""What starting a podcast and starting a post have in common."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+
+from citewell.api.team import NO_MODEL, model_name, open_asker
+from citewell.control.budget import Budget
+from citewell.evidence.report import Report
+from citewell.inference.language import open_model
+from citewell.jobs.runner import execute
+from citewell.loop.journal import Journal
+from citewell.parts import Parts
+from citewell.recipes.retelling.material import Material, material_of
+from citewell.recipes.retelling.points import require_evidence
+from citewell.recipes.retelling.rewriter import Rewriter
+from citewell.store.runs import Run
+
+Recipe = Callable[[Material, Rewriter | None, Journal], Awaitable[Report]]
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The most that the model may spend. None is no limit."""
+
+    usd: float | None = None
+    tokens: int | None = None
+
+
+NO_LIMITS = Limits()
+
+
+async def finished_run(run_id: str, made: str, parts: Parts) -> Report:
+    """Raises InputError unless the run has something to make a podcast or a post of."""
+    report = await asyncio.to_thread(parts.store.runs.report, run_id)
+    require_evidence(report, made)
+    return report
+
+
+async def usable_model(model: str | None, parts: Parts) -> str:
+    """Its full name. A mistyped one, or a missing key, shows before a run is stored."""
+    if (name := model_name(model, parts.settings.model)) != NO_MODEL:
+        await asyncio.to_thread(open_model, name, parts.settings.environment)
+    return name
+
+
+async def retell(run: Run, model: str, limits: Limits, recipe: Recipe, parts: Parts) -> Report:
+    async def work(journal: Journal) -> Report:
+        budget = Budget(limits.usd, limits.tokens)
+        journal.account_for(budget)
+        material = await material_of(await finished_run(str(run.parent), run.kind, parts), journal)
+        asker = await open_asker(model, journal, budget, parts)
+        if asker is None:
+            return await recipe(material, None, journal)
+        rewriter = Rewriter(asker, await parts.checker(), material, journal.reading)
+        report = await recipe(material, rewriter, journal)
+        return replace(report, model=model, steps=asker.tally.records)
+
+    return await execute(run, work, parts.store.runs, parts.store.snapshots, parts.events)

@@ -1,0 +1,1 @@
+"""A finished run as a script for two hosts, and as sound."""

@@ -1,0 +1,155 @@
+"""Turns checked text into what a host says. It changes how things are written, never what."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+from citewell.recipes.podcast.amounts import NUMBER, say_amounts
+from citewell.recipes.podcast.calendar import say_dates, say_years
+from citewell.recipes.podcast.numbers import cardinal, digits, number, ordinal, plural
+
+Rule = tuple[str, str | Callable[[re.Match[str]], str]]
+
+_REST = r"""[^\s<>"”)\]]*(?<![.,;:!?'’])"""
+_DOMAIN = r"\b(?:[a-z0-9-]{1,63}\.){1,5}"
+_ENDINGS = "com|org|net|edu|gov|io|ai|dev|info|co|uk|de|fr|eu|example"
+# "Booking.com" is a company's name. In lower case, it is a place to go.
+_WEB = (
+    rf"(?:\b[a-z]{{2,8}}://|\bwww\.|\b(?i:doi): ?|\b10\.\d{{4,9}}/|{_DOMAIN}[a-z]{{2,12}}/){_REST}"
+    rf"|(?<![\w.-]){_DOMAIN}(?:{_ENDINGS})\b(?!\.\w|\()"
+)
+_EMAIL = r"\b[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
+_ASIDE = rf" ?[(<](?:(?i:see|at|source:) )?(?:{_EMAIL}|{_WEB})[)>]"
+_ROMAN = "I II III IV V VI VII VIII IX X".split()
+_NUMBERED = r"\b((?i:phase|part|type|stage|tier|class|chapter|title|level|volume|war))"
+_DOTTED = r"\d{1,4}(?:\.(?:\d{1,4}|x\b))+"
+_SHOUTED = r"\b(?:MUST|SHALL|SHOULD|MAY|NOT|REQUIRED|RECOMMENDED|OPTIONAL)\b"
+
+
+def _version(match: re.Match[str]) -> str:
+    """Python 3.10 is "three point ten", and comes after 3.9."""
+    parts = (part if part == "x" else number(part) for part in match[0].split("."))
+    return " point ".join(parts)
+
+
+def _versions(match: re.Match[str]) -> str:
+    return re.sub(_DOTTED, _version, re.sub(r"(?<=\d)[-–](?=\d)", " to ", match[0]))
+
+
+def _fraction(match: re.Match[str]) -> str:
+    top, bottom = int(match[2]), int(match[3])
+    if not 0 < top < bottom <= 10 or bottom in (5, 10):
+        joint = " " if (top, bottom) == (24, 7) else " out of " if top <= bottom else " over "
+        return f"{match[1] or ''}{cardinal(top)}{joint}{cardinal(bottom)}"
+    part = {2: "half", 4: "quarter"}.get(bottom) or ordinal(bottom)
+    whole = f"{match[1]}and " if match[1] else ""
+    return f"{whole}{cardinal(top)} {part if top == 1 else plural(part)}"
+
+
+def _telephone(match: re.Match[str]) -> str:
+    return "plus " * match[0].startswith("+") + ", ".join(map(digits, re.findall(r"\d+", match[0])))
+
+
+def _number(match: re.Match[str]) -> str:
+    before, after = match.string[: match.start()][-1:], match.string[match.end() :][:1]
+    return f"{' ' * before.isalpha()}{number(match[0])}{' ' * after.isalpha()}"
+
+
+_ADDRESSES: list[Rule] = [(_ASIDE, ""), (_EMAIL, "an email address"), (_WEB, "a web address")]
+_BEFORE_FIGURES: list[Rule] = [
+    (r"\be\.g\.,?", "for example,"),
+    (r"\bi\.e\.,?", "that is,"),
+    (r"\betc\.(?=$| [A-Z])", "and so on."),
+    (r"\betc\b\.?", "and so on"),
+    (r"\bvs\b\.?", "versus"),
+    (r"\bapprox\.|\b(?:ca|c)\.(?= ?\d)|[~≈](?= ?[\d$€£])", " about "),
+    (r"\bNo\. ?(?=\d)|(?<!\w)#(?=\d)", "number "),
+    (r"(?<=\w)\.(?=(?:com|org|net|io|ai|js)\b)", " dot "),
+    (
+        r"(?<![\w.])\+\d{1,3}(?:[ -]\(?\d{1,4}\)?){2,5}\b|(?:\(\d{3}\) ?|\b\d{3}-)\d{3}-\d{4}\b",
+        _telephone,
+    ),
+    (r"(?<![\w%)])[-−](?=[$€£]?\.?\d)", "minus "),
+    (r"(?<=\d)[\u202f\u2009](?=\d{3}\b)", ","),
+    (r"(?<![\d,.])(\d+),(\d\d?)(?= ?[%€])", r"\1.\2"),
+    (r"(?<=\d) ?[x×] ?(?=\d(?!\d* ?\^))", " by "),
+    (r"\^(?=-?\d)", " to the power of "),
+    (r"[½⅓⅔¼¾⅛]", lambda m: " " + unicodedata.normalize("NFKC", m[0]).replace("⁄", "/")),
+    (
+        rf"{_NUMBERED} ([IVX]{{1,4}})\b",
+        lambda m: f"{m[1]} {_ROMAN.index(m[2]) + 1}" if m[2] in _ROMAN else m[0],
+    ),
+    (r"(?<!\w)v(?=\d+(?:\.\d+)*\b)", "version "),
+]
+# Whatever has a unit is spoken by now.
+_BEFORE_YEARS: list[Rule] = [
+    (r"(?<![\d.])\d{1,4}(?:\.(?:\d{1,4}|x\b)){2,}|\b\d+\.x\b", _version),
+    (
+        rf"(?:\b(?i:versions?|releases?|sections?)|\b(?!(?:In|On|At|By|The|About|Only|Just|Of|Over|"
+        rf"Around|Nearly|From|To)\b)[a-z]*[A-Z][\w+#]*)[ -]{_DOTTED}"
+        rf"(?:(?:,? (?:and|or|to|through) |, |[-–]){_DOTTED})*",
+        _versions,
+    ),
+    (
+        r"\b(\d{1,3}(?:,\d{3}){0,3}|\d{1,9})(?:st|nd|rd|th)\b",
+        lambda m: ordinal(int(m[1].replace(",", ""))),
+    ),
+    (r"(?<![\w./])(\d{1,3} )?(\d{1,3})/(\d{1,3})(?![\w/]|\.\d)", _fraction),
+]
+_LAST: list[Rule] = [
+    (rf"(?<![\w.-])({NUMBER})(?:[-–]| – )(?=\d[\d,.]*(?![\d-]))", r"\1 to "),
+    (r"(?<=\d):(?=\d)", " to "),
+    (NUMBER, _number),
+    (_SHOUTED, lambda match: match[0].lower()),
+    (r"\band/or\b", "and or"),
+    (r"(?<=\b[A-Z])#", " sharp"),
+    (r"\+/-", "±"),
+    (r">=", "≥"),
+    (r"<=", "≤"),
+]
+_SYMBOLS = {
+    "&": "and",
+    "+": "plus",
+    "±": "plus or minus",
+    "=": "equals",
+    "<": "less than",
+    ">": "more than",
+    "≤": "at most",
+    "≥": "at least",
+    "×": "times",
+    "→": "to",
+    "%": "percent",
+    "§": "section",
+    "@": "at",
+    "°": "degrees",
+    "²": "squared",
+    "³": "cubed",
+    "$": "dollars",
+    "€": "euros",
+    "£": "pounds",
+}
+_PAUSES: list[Rule] = [
+    (r"\(\)|\(s\)|[®™©]", ""),
+    (r" ?[()\[\]{}] ?| [-–]+ | ?— ?", ", "),
+    (r"[_*#`|\\/^~•<>\u2600-\u27bf\U0001f300-\U0001faff\ufe0f]", " "),
+    (r"\s+", " "),
+    (r" (?=[.,;:!?](?:\s|$))", ""),
+    (r"(?:, ?)+(?=[.,;:!?](?:\s|$))|(?<=[.;:!?]),|^[, ]+|[, ]+$", ""),
+]
+
+
+def for_the_ear(text: str, is_english: bool = True) -> str:
+    """With no addresses or marks. In English, figures and symbols become words too."""
+    if not is_english:
+        return _apply([*((pattern, "") for pattern, _ in _ADDRESSES), *_PAUSES], text)
+    text = _apply([*_ADDRESSES, *_BEFORE_FIGURES], text)
+    text = say_years(_apply(_BEFORE_YEARS, say_amounts(say_dates(text))))
+    text = _apply(_LAST, text).translate({ord(s): f" {word} " for s, word in _SYMBOLS.items()})
+    text = _apply(_PAUSES, text)
+    return re.sub(r"(?:^|(?<=\w\w[.!?] ))[a-z](?=[a-z]*\b)", lambda match: match[0].upper(), text)
+
+
+def _apply(rules: list[Rule], text: str) -> str:
+    for pattern, replacement in rules:
+        text = re.sub(pattern, replacement, text)
+    return text

@@ -1,0 +1,1 @@
+"""What podcasts and posts share: a finished run's supported claims, told again."""
