@@ -1,0 +1,90 @@
+// Follows an unfinished run through its work, its reviews and its stops.
+
+import { get, post } from "./api.js";
+import { build, showScreen } from "./dom.js";
+import { onSubmit } from "./forms.js";
+import { reviewForm } from "./review.js";
+import { isActive, isFinished } from "./status.js";
+import { Timeline } from "./timeline.js";
+import { kindName } from "./words.js";
+
+const RETRY_MS = 2000;
+const LONG_QUESTION = 140;
+
+/** Resolves when the run is finished. */
+export async function watch(report) {
+  const screen = build("live", { kind: kindName(report.kind), question: report.question });
+  screen.querySelector(".title").classList.toggle("long", report.question.length > LONG_QUESTION);
+  const slot = screen.querySelector("[data-slot=state]");
+  const timeline = new Timeline(screen);
+  const path = `/runs/${report.id}`;
+  showScreen(report.question, screen);
+
+  for (let run = report; ; ) {
+    const working = workingForm(path, run);
+    if (isActive(run)) slot.replaceChildren(working);
+    run = await follow(path, timeline, working);
+    if (isFinished(run)) return;
+    const review = run.status === "awaiting_feedback" && (await get(path)).review;
+    run = await new Promise((goOn) => {
+      const answer = async (text) => goOn(await post(`${path}/feedback`, { text }));
+      const resume = async () => goOn(await post(`${path}/resume`));
+      const form = review ? reviewForm(review, answer) : stoppedForm(run, resume);
+      slot.replaceChildren(form);
+      form.querySelector(".primary").focus({ preventScroll: true });
+    });
+  }
+}
+
+/** Shows the run's events as they come. Resolves to its entry when it stops. */
+async function follow(path, timeline, working) {
+  for (;;) {
+    const entry = await stream(path, timeline, working);
+    if (entry) return entry;
+    showDoing(working, { message: "The server cannot be reached. Trying again…" });
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    // An EventSource does not say why it failed. This does, if the run is gone or we are locked out.
+    await get(path).catch((error) => {
+      if (error.status >= 400 && error.status < 500) throw error;
+    });
+  }
+}
+
+/** Resolves to the run's entry at the stream's end, or to null if it breaks off. */
+function stream(path, timeline, working) {
+  const events = new EventSource(`/api${path}/events?after=${timeline.lastId}`);
+  return new Promise((resolve) => {
+    events.onopen = () => timeline.lastId && showDoing(working, { message: "Working" });
+    events.onmessage = ({ data, lastEventId }) => {
+      const event = JSON.parse(data);
+      timeline.add(event, lastEventId);
+      if (["status", "progress"].includes(event.kind)) showDoing(working, event);
+      if (event.kind === "query") showDoing(working, { message: "Searching" });
+      if (event.kind === "source") showDoing(working, { message: "Weighing the evidence" });
+    };
+    events.addEventListener("end", ({ data }) => resolve(JSON.parse(data)));
+    events.onerror = () => resolve(null);
+  }).finally(() => events.close());
+}
+
+function workingForm(path, run) {
+  const form = build("working");
+  showDoing(form, { message: run.status === "queued" ? "Waiting to start" : "Working" });
+  onSubmit(form, () => post(`${path}/cancel`));
+  return form;
+}
+
+function showDoing(form, { message, done, total }) {
+  const [doing, progress] = form.querySelectorAll(".doing, progress");
+  if (doing.textContent !== message) doing.textContent = message;
+  if (total && done < total) progress.value = done / total;
+  else progress.removeAttribute("value");
+}
+
+function stoppedForm({ status, error }, resume) {
+  const isCancelled = error === "Cancelled.";
+  const title = status === "failed" ? "This run failed" : `This run was ${isCancelled ? "cancelled" : "interrupted"}`;
+  const form = build("stopped", { title, detail: isCancelled ? "" : error });
+  onSubmit(form, resume);
+  return form;
+}
