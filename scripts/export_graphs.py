@@ -36,6 +36,10 @@ def export(name: str) -> None:
         for weights in model.parameters():
             # The exporter would merge weights that happen to be equal.
             weights.normal_()
+    # Only the first token is classified, so the last layer need not work out the others.
+    model.base_model.encoder.layer[-1].attention.output.register_forward_pre_hook(
+        lambda _, tensors: tuple(tensor[:, :1] for tensor in tensors)
+    )
     mask = torch.ones(2, 16, dtype=torch.long)
     mask[1, 9:] = 0
     config = model.config

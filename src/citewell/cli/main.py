@@ -1,5 +1,7 @@
 """The `citewell` command. Each command imports its work when it runs, to keep `--help` quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -82,6 +84,8 @@ app.command()(doctor.doctor)
 
 
 def main() -> None:
+    # Collecting all that the libraries built would delay the exit by most of a second.
+    atexit.register(gc.freeze)
     _use_utf8()
     arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]
     try:

@@ -1,16 +1,24 @@
 """Runs a transformer over texts or pairs of texts, on ONNX Runtime."""
 
 import json
-import os
-import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from citewell.control.cores import usable_cores
+
+if TYPE_CHECKING:
+    from tokenizers import Encoding
+
 Vector = NDArray[np.float32]
+
+_CORES = min(usable_cores(), 8)
+# For all models together: more inputs at once than there are cores would only add memory.
+_THREADS = ThreadPoolExecutor(_CORES, thread_name_prefix="encoder")
 
 
 class Encoder:
@@ -27,33 +35,31 @@ class Encoder:
         self._tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
-        options.intra_op_num_threads = min(_usable_cores(), 8)
+        options.intra_op_num_threads = _CORES
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(
             folder / "model.onnx", options, providers=["CPUExecutionProvider"]
         )
         self._inputs = [slot.name for slot in self._session.get_inputs()]
-        # One input already uses every core; more at once would only add memory.
-        self._turn = threading.Lock()
 
     def run(self, inputs: Sequence[str | tuple[str, str]]) -> list[Vector]:
         """The model's output for each input: its logits, or one vector a token.
 
-        Inputs run one at a time. On a CPU that is as fast as padded batches, and in int8 it keeps
-        an input's score from depending on the others.
+        Each core takes one input at a time, the longest first. On a CPU that is faster than
+        padded batches, and in int8 it keeps an input's score from depending on the others.
         """
-        outputs = []
-        for encoding in self._tokenizer.encode_batch(list(inputs), encode_special_tokens=True):
-            feed = {
-                "input_ids": encoding.ids,
-                "attention_mask": encoding.attention_mask,
-                "token_type_ids": encoding.type_ids,
-            }
-            arrays = {name: np.array([feed[name]], dtype=np.int64) for name in self._inputs}
-            with self._turn:
-                outputs.append(self._session.run(None, arrays)[0][0])
-        return outputs
+        encodings = self._tokenizer.encode_batch(list(inputs), encode_special_tokens=True)
+        order = sorted(range(len(encodings)), key=lambda place: -len(encodings[place].ids))
+        outputs = _THREADS.map(self._run_one, [encodings[place] for place in order])
+        by_place = dict(zip(order, outputs, strict=True))
+        return [by_place[place] for place in range(len(encodings))]
 
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    def _run_one(self, encoding: "Encoding") -> Vector:
+        feed = {
+            "input_ids": encoding.ids,
+            "attention_mask": encoding.attention_mask,
+            "token_type_ids": encoding.type_ids,
+        }
+        arrays = {name: np.array([feed[name]], dtype=np.int64) for name in self._inputs}
+        output: Vector = self._session.run(None, arrays)[0][0]
+        return output

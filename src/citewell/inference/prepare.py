@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 import numpy as np
 import onnx
+import onnxruntime
 from numpy.typing import NDArray
 from safetensors import safe_open
 
@@ -56,15 +57,30 @@ def _drop_transposes(graph: onnx.GraphProto, name: str) -> bool:
     return bool(transposes)
 
 
+def optimise(source: Path, target: Path) -> None:
+    """Does once what ONNX Runtime would otherwise spend seconds on at every load."""
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.optimized_model_filepath = str(target)
+    options.add_session_config_entry("session.disable_prepacking", "1")
+    options.add_session_config_entry(
+        "session.optimized_model_external_initializers_file_name", "weights.bin"
+    )
+    onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+
+
 def main(graph: str, weights: str, target: str, precision: str) -> None:
-    floats = Path(target).with_name("weights.bin")
-    onnx.save(bind(Path(graph), Path(weights), floats), target)
+    bound, floats = Path(target).with_name("bound.onnx"), Path(target).with_name("bound.bin")
+    onnx.save(bind(Path(graph), Path(weights), floats), bound)
     if precision == "int8":
         from onnxruntime.quantization import quantize_dynamic
 
         # Seven bits a weight, because the full range overflows on processors without VNNI.
-        quantize_dynamic(target, target, per_channel=True, reduce_range=True)
-        floats.unlink()
+        quantize_dynamic(bound, bound, per_channel=True, reduce_range=True)
+    optimise(bound, Path(target))
+    bound.unlink()
+    floats.unlink()
 
 
 if __name__ == "__main__":

@@ -55,7 +55,15 @@ class ModelWriter:
         # Made first, so that a limit or a failure always finds a report ready.
         local = await self.local.write(_without_invented_topics(findings))
         book = Quotebook(picked(findings.notes))
-        draft = await self._write(findings, book, local) if book.notes else Draft()
+        draft = Draft()
+        if book.notes:
+            # The checker loads while the model is writing.
+            loading = asyncio.ensure_future(self.load_checker())
+            try:
+                draft = await self._write(findings, book, local)
+            finally:
+                loading.cancel()
+                await asyncio.gather(loading, return_exceptions=True)
         if not draft.sections:
             if local.sections:
                 self.fallback.give_up(_LOCAL_REPORT, "It gave no answer that passed the checks.")
