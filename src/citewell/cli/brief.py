@@ -1,5 +1,91 @@
 """`citewell brief`."""
 
+from functools import partial
+from pathlib import Path
+from typing import Annotated
 
-def brief() -> None:
-    raise NotImplementedError
+from typer import Argument, Context, Option
+
+from citewell.cli import options
+
+
+def brief(
+    context: Context,
+    topic: Annotated[str, Argument(metavar="TOPIC", help="The market: 'coffee shops'.")],
+    area: Annotated[str | None, Option(metavar="PLACE", help="A town, region or country.")] = None,
+    audience: Annotated[
+        str,
+        Option(
+            metavar="WHO",
+            help="Sets the columns: owners, marketers, location-analysts or investors.",
+        ),
+    ] = "owners",
+    competitor: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Compare this one. Repeatable. With none, --model finds them."),
+    ] = None,
+    compare: Annotated[
+        list[str] | None, Option(metavar="COLUMNS", help="Your own columns: pricing,hours.")
+    ] = None,
+    max_competitors: Annotated[int, Option(metavar="N", help="Compare at most this many.")] = 5,
+    sources: options.Sources = None,
+    web: options.Web = False,
+    provider: options.Providers = None,
+    results: options.Results = 5,
+    since: options.Since = None,
+    region: options.Region = None,
+    site: options.Sites = None,
+    exclude_site: options.ExcludedSites = None,
+    fresh: options.Fresh = False,
+    model: options.Model = None,
+    depth: Annotated[
+        str, Option(metavar="quick|standard|deep", help="How hard to search for empty cells.")
+    ] = "standard",
+    budget: options.Budget = None,
+    max_tokens: options.MaxTokens = None,
+    timeout: options.Timeout = None,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Also save it: .csv for the table, or .md, .html, .pdf, .docx, .json.",
+        ),
+    ] = None,
+    as_json: options.AsJson = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Compare competitors in a table whose every cell has a checked quote or says "not found".
+
+    \b
+    citewell brief "coffee shops" --area Leeds --model anthropic -o brief.csv
+    citewell brief "coffee shops" --competitor "Blue Fern" --competitor Tamper --in examples/cafes
+    """
+    from citewell.api.brief import BriefRequest, start_brief
+    from citewell.cli.request import request_from
+    from citewell.cli.resume import attend, conclude
+    from citewell.render.export import check_destination
+
+    columns = [name for given in compare or () for name in given.strip(" ,").split(",")]
+    request = BriefRequest(
+        topic=topic,
+        area=area,
+        audience=audience,
+        competitors=tuple(competitor or ()),
+        compare=tuple(columns),
+        max_competitors=max_competitors,
+        sources=tuple(sources or ()),
+        web=web,
+        providers=tuple(provider or ()),
+        search=request_from(context.params).search,
+        fresh=fresh,
+        model=model,
+        depth=depth,
+        budget=budget,
+        timeout=timeout,
+        max_tokens=max_tokens,
+    )
+    if output:
+        check_destination(output, "brief")
+    conclude(attend(partial(start_brief, request), quiet), as_json, output, quiet)

@@ -29,13 +29,15 @@ def to_markdown(report: Report) -> str:
 
 def _blocks(report: Report) -> Iterator[str]:
     yield f"# {escape(report.question)}"
-    yield _STATUS_LINES.get(report.status, f"**This run is {report.status.replace('_', ' ')}.**")
+    yield _status(report)
+    yield _audience(report)
     yield report.extras.get("review", {}).get("text", "")
     for section in report.sections:
         yield f"## {escape(section.title)}"
         yield from _section(section, report)
     yield from _listed("Sources Disagree", [_conflict(c, report) for c in report.conflicts])
-    yield from _listed("Open Questions", [escape(gap) for gap in report.gaps])
+    gaps = "Data Gaps" if report.kind == "brief" else "Open Questions"
+    yield from _listed(gaps, [escape(gap) for gap in report.gaps])
     withheld = [f"~~{escape(c.text)}~~ ({c.verdict}: {escape(c.reason)})" for c in report.withheld]
     yield from _listed("Withheld Claims", withheld)
     if report.sections:
@@ -46,6 +48,17 @@ def _blocks(report: Report) -> Iterator[str]:
     yield from _listed("Notices", [escape(notice) for notice in report.notices])
     yield "---"
     yield f"*{figures(report)}*  \n*{SIGNATURE} {report.id}*"
+
+
+def _status(report: Report) -> str:
+    if (report.kind, report.status) == ("brief", "partial"):
+        return "**Partial.** Some data was not found, or a limit cut the research short."
+    return _STATUS_LINES.get(report.status, f"**This run is {report.status.replace('_', ' ')}.**")
+
+
+def _audience(report: Report) -> str:
+    audience = report.extras.get("brief", {}).get("audience")
+    return f"A competitor brief for {audience.replace('-', ' ')}." if audience else ""
 
 
 def figures(report: Report) -> str:
@@ -96,6 +109,8 @@ def _block(claims: list[Claim], report: Report) -> str:
 
 def _claim(claim: Claim, report: Report) -> str:
     text = escape(claim.text)
+    if claim.is_blank:
+        return f"*{text}*"
     if _is_verbatim(claim):
         quoted = claim.quotes[0].text
         context = escape(claim.text.removesuffix(quoted))

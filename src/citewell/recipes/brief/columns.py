@@ -1,0 +1,244 @@
+"""What competitors are compared on, and which words belong in which column."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from citewell.errors import InputError
+from citewell.evidence.words import terms, words
+
+_CODES = "USD|EUR|GBP|INR|CHF|CAD|AUD|JPY|SEK|NOK|DKK|PLN|BRL|AED|Rs|kr|zł"
+_MONEY = (
+    rf"[$€£¥₹₩] ?\d|\d ?[$€£₹円元]|\b(?:{_CODES})\.? ?\d"
+    rf"|\d ?(?:{_CODES}|dollars?|euros?|pounds?|rupees?|francs?|yen|cents?|pence|kron\w+)\b"
+)
+_PRICE = (
+    rf"{_MONEY}|\b(?:prices?|pricing|costs?|fees?)\b[^:.]{{0,20}}: ?(?:from )?(?:\d|free|[$€£])"
+    r"|\bfree (?:plan|tier|of charge|to use|for)\b|\b(?:is|are) free\b|\b(?:custom|on request)\b"
+)
+_LARGE = r"\d ?(?:m|bn?|[mb]illion|crore|lakh)\b"
+_DAY = (
+    r"\b(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?|week(?:day|end)s?)\b"
+)
+_CLOCK = r"\d ?(?:[ap]\.?m\b|uhr\b|h\b|時)|\b\d\d?[:h]\d\d\b|\b(?:noon|midnight|o.clock)\b"
+_ALWAYS = r"\b24(?:/7|[ -]hours?)|\b(?:a?round the clock|(?:seven|7) days a week)"
+_SPAN = r"(?<![$€£\d.,])\b\d\d?(?:\.\d\d)? ?(?:[-–]|to|until|till) ?\d\d?\b"
+_HOURS = rf"{_CLOCK}|{_ALWAYS}|{_SPAN}|\b(?:open|closed|shut)s? (?:on |every )?(?:{_DAY}|daily|day)"
+STREET = (
+    r"\b(?:street|st|road|rd|avenue|ave|lane|square|boulevard|blvd|drive|way|quay|row|place|plaza|"
+    r"mall|wharf|parade|terrace|highway|district|quarter)\b"
+)
+_PLACED = r"(?-i: (?:in|at|on|near|off) (?:the )?(?:[A-Z]|\d+\w? [A-Z]))"
+_SCORE = r"\b\d(?:[.,]\d)?[ -]?(?:stars?|out of (?:5|10|five|ten)|/ ?(?:5|10)\b)|★"
+_INVESTED = r"\b(?:fund(?:ing|ed|raising)|valu(?:ation|ed at)|series [a-f]|seed round|investors?)\b"
+_EARNED = r"\b(?:revenues?|turnover|profits?|arr|earnings|sales (?:of|were|rose|fell|reached))\b"
+_STAFF = r"(?:employees|staff|people|workers|headcount)"
+_OUTLETS = r"(?:locations|branches|stores|shops|sites|outlets|customers|members|users|seats)"
+
+
+@dataclass(frozen=True)
+class Column:
+    """Patterns are matched without regard to case.
+
+    Words belong here if they or their heading have the `cue`. They must also have the `shape` of
+    a value, such as a price, and lack the `veto`, which tells a price from a firm's revenue.
+    """
+
+    name: str
+    meaning: str
+    cue: str = ""
+    shape: str = ""
+    veto: str = ""
+    # The user's own words, which must all be there: "latte" in the column "latte price".
+    needs: frozenset[str] = frozenset()
+
+    def fits(self, said: str, heading: str = "") -> bool:
+        labelled = f"{heading}\n{said}"
+        has_cue = _has(self.cue, labelled) and self.needs <= set(terms(labelled))
+        return has_cue and self.could_hold(said) and not self.vetoes(heading)
+
+    def could_hold(self, said: str) -> bool:
+        return _has(self.shape, said) and not self.vetoes(said)
+
+    def vetoes(self, text: str) -> bool:
+        return bool(self.veto) and _has(self.veto, text)
+
+    def is_named_in(self, label: str) -> bool:
+        """Whether a heading, or a field's or a table's label, is this column's very name."""
+        return any(_ALIASES.get(word) == self.name for word in words(label)) or (
+            set(terms(self.name)) <= set(terms(label))
+        )
+
+
+_KNOWN = {
+    column.name: column
+    for column in (
+        Column(
+            "Pricing",
+            "what it charges, and for what",
+            cue=rf"{_MONEY}|\b(?:pric|costs?\b|fees?\b|free (?:plan|tier|to use))",
+            shape=_PRICE,
+            veto=rf"{_LARGE}|{_INVESTED}|{_EARNED}|\braised [$€£\d]|\b(?:parking|car park|salar|"
+            r"wages?\b|fined\b|donat|grant\b|loan\b|rent of|pays? (?:its )?staff|"
+            r"invest(?:ed|ment))",
+        ),
+        Column(
+            "Hours",
+            "when it is open",
+            cue=rf"\b(?:open(?:s|ing)?|clos(?:es?|ed|ing)|shuts?|hours|daily)\b"
+            rf"|^{_DAY}|{_DAY} ?[-–:]",
+            shape=_HOURS,
+            veto=r"\b(?:happy hour|class(?:es)? (?:at|run|start)|within \d+ hours|car park is)\b",
+        ),
+        Column(
+            "Location",
+            "where it is",
+            cue=rf"\b(?:address|locations?|neighbou?rhood|city|headquarters):|^(?:address|location|"
+            rf"find us)$|\b(?:located|based|situated|headquartered|find us|visit us){_PLACED}|"
+            rf"\b(?:at|on|in|off) (?:\d+\w? )?(?-i:(?:[A-Z]\w+ ){{1,3}}){STREET}|"
+            rf"^\d+\w? (?-i:(?:[A-Z]\w+ ){{1,3}}){STREET}|\bheadquarters\b",
+            veto=r"\b(?:e-?mail|web) address|\b(?:parking|car park|plans? to|will open)\b",
+        ),
+        Column(
+            "Offering",
+            "what it sells or provides",
+            cue=r"\b(?:offers?|sells?|serves?|provides?|speciali[sz]\w+|features|services|products|"
+            r"menu|facilities|amenities|offerings?|roasts?|bakes?)\b",
+            veto=rf"{_MONEY}|{_CLOCK}|\b(?:parking|discount|loyalty|\d+% off|serves? (?:\w+ )?\d)",
+        ),
+        Column(
+            "Reviews",
+            "its rating, and what customers say of it",
+            cue=rf"{_SCORE}|\b(?:rated|ratings?|reviewers?|\d reviews|reviews(?::|$)|"
+            r"(?:customers|guests|users|members|reviews) (?:\w+ )?(?:say|praise|complain|love))",
+            veto=r"\b(?:leave|write) (?:us )?a review|\b(?:credit|hygiene|energy) rating",
+        ),
+        Column(
+            "Positioning",
+            "how it presents itself, and what it says sets it apart",
+            cue=r"\b(?:(?:positions?|describes?|bills?|markets?|calls?|brands?|presents?) "
+            r"(?:itself|ourselves|themselves)|slogan|tagline|motto|mission|known for|positioning|"
+            r"prides? (?:itself|ourselves))\b",
+        ),
+        Column(
+            "Customers",
+            "whom it is for",
+            cue=r"\b(?:aimed at|aims at|targets?|caters? (?:to|for)|popular (?:with|among)|"
+            r"(?:designed|built|made|best|ideal) for|clientele|audience|customers:|"
+            r"(?:customers|members|regulars|clients|users) (?:are|include))",
+            veto=r"\btargets? (?:of|a|an|\d)",
+        ),
+        Column(
+            "Channels",
+            "where it advertises and sells",
+            cue=r"\b(?:instagram|tiktok|facebook|youtube|linkedin|newsletter|advertis\w+|ads|"
+            r"social media|followers|influencers?|sponsors?|billboards?|channels)\b",
+        ),
+        Column(
+            "Promotions",
+            "its discounts, trials and loyalty schemes",
+            cue=r"\d ?% off\b|\b(?:discounts?|promotions?|loyalty|vouchers?|coupons?|free trial|"
+            r"referral|happy hour|half[ -]price|(?:first|tenth) \w+ (?:is )?free|"
+            r"special offers?)\b",
+        ),
+        Column("Parking", "parking at or near it", cue=r"\b(?:parking|car parks?|park for)\b"),
+        Column(
+            "Transit",
+            "public transport near it",
+            cue=r"\b(?:(?:bus|tram) (?:stops?|routes?|lines?)|buses|trams?|metro|subway|transit|"
+            r"public transport|(?:train|railway|tube|the) station)\b",
+        ),
+        Column(
+            "Foot traffic",
+            "how many people visit or pass it, and when it is busy",
+            cue=r"\b(?:foot ?(?:fall|traffic)|busiest|peak (?:hours|times)|passers-by|"
+            r"(?:visit(?:or)?s|customers|pedestrians) (?:a|per|each) (?:day|week|month|year))\b",
+        ),
+        Column(
+            "Funding",
+            "the money that it has raised, and from whom",
+            cue=rf"{_INVESTED}|\b(?:raised (?:\w+ ){{0,2}}(?:[$€£\d]|{_CODES})|backed by|"
+            r"bootstrapped)",
+            veto=r"\b(?:charity|rais\w+ (?:its |the |their )?(?:\w+ )?(?:prices?|fees?))",
+        ),
+        Column("Revenue", "its revenue or profit", _EARNED, r"\d", r"\bstaff turnover"),
+        Column(
+            "Size",
+            "its staff, outlets or customers in numbers",
+            cue=rf"\bemploys\b|\b(?:{_STAFF}|{_OUTLETS}|size):|\b(?:\d[\d,.]*\+?|two|three|four|"
+            r"five|six|seven|eight|nine|ten|twelve|million) "
+            rf"(?:[a-z-]+ )?(?:{_STAFF}|{_OUTLETS})\b",
+            veto=r"\b(?:up to|per|for) \d+ (?:users|seats|people|members)|\b(?:a|per) day\b",
+        ),
+        Column(
+            "Founded",
+            "when and by whom it was founded",
+            cue=r"\b(?:founded|founders?|established|"
+            r"(?:since|(?:opened|launched|started) in) \d{4})",
+        ),
+    )
+}
+
+_ALIASES = {
+    alias: name
+    for name, more in {
+        "Pricing": "price,prices,cost,costs,fee,fees,rates",
+        "Hours": "opening hours,opening times,business hours",
+        "Location": "locations,address,headquarters",
+        "Offering": "offerings,products,services,features,menu",
+        "Reviews": "review,rating,ratings,reputation",
+        "Customers": "audience,target audience,target customers",
+        "Channels": "marketing,advertising",
+        "Promotions": "discounts,deals",
+        "Transit": "transport,public transport",
+        "Foot traffic": "footfall",
+        "Funding": "investors",
+        "Revenue": "turnover",
+        **dict.fromkeys(("Positioning", "Parking", "Size", "Founded"), ""),
+    }.items()
+    for alias in filter(None, (name.lower(), *more.split(",")))
+}
+
+AUDIENCES = {
+    "owners": ("Offering", "Pricing", "Hours", "Location", "Reviews"),
+    "marketers": ("Positioning", "Customers", "Pricing", "Promotions", "Channels"),
+    "location-analysts": ("Location", "Hours", "Parking", "Transit", "Foot traffic"),
+    "investors": ("Founded", "Funding", "Revenue", "Size", "Pricing"),
+}
+
+
+def columns_for(audience: str, compare: Sequence[str] = ()) -> tuple[Column, ...]:
+    if audience not in AUDIENCES:
+        raise InputError(
+            f"There is no audience {audience!r} for a brief. Choose one of: {', '.join(AUDIENCES)}."
+        )
+    columns = map(_column, compare or AUDIENCES[audience])
+    return tuple({column.name.casefold(): column for column in columns}.values())
+
+
+def may_fill(column: Column, said: str, heading: str, table: Sequence[Column]) -> bool:
+    """For a model's choice, which needs no cue, but must not plainly be another column's."""
+    if column.fits(said, heading):
+        return True
+    others = (*table, *(known for known in _KNOWN.values() if known.shape))
+    rivals = (other for other in others if other.cue != column.cue or other.needs)
+    return column.could_hold(said) and not any(other.fits(said, heading) for other in rivals)
+
+
+def _column(name: str) -> Column:
+    title = name[0].upper() + name[1:] if name.islower() else name
+    if known := _ALIASES.get(name.lower()):
+        return replace(_KNOWN[known], name=title)
+    *rest, last = name.lower().split()
+    if rest and (kind := _KNOWN.get(_ALIASES.get(last, ""))) and kind.shape:
+        # "Parking fees" asks for the very thing that the usual prices leave out.
+        veto = "" if kind.vetoes(name) else kind.veto
+        return Column(title, name, kind.cue, kind.shape, veto, frozenset(terms(" ".join(rest))))
+    if " " not in name and name.isascii() and name.isalpha():
+        # One word may be written with a hyphen: "wifi", "Wi-Fi".
+        return Column(title, name, cue=r"\b" + "-?".join((terms(name) or [name])[0].rstrip("i")))
+    return Column(title, name, needs=frozenset(terms(name) or [name]))
+
+
+def _has(pattern: str, text: str) -> bool:
+    return re.search(pattern, text, re.IGNORECASE | re.MULTILINE) is not None

@@ -1,0 +1,143 @@
+"""All that a run's sources say of one competitor, and the best of it for each column."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from citewell.evidence.claims import Cell, Check, Claim
+from citewell.evidence.sources import Quote, Reading, Snapshot, Source
+from citewell.evidence.words import terms
+from citewell.loop.findings import Note, Query
+from citewell.ranking.passages import Passage
+from citewell.recipes.brief.columns import Column
+from citewell.recipes.brief.facts import Fact, facts_in
+from citewell.recipes.brief.names import Names
+from citewell.web.addresses import host_of, origin_of
+
+_FACTS_IN_A_CELL = 3
+_CELL_CHARACTERS = 220
+_NOT_NOW = re.compile(r"\b(?:used to|formerly|previously|no longer|until \d{4}|plans? to|will)\b")
+
+
+@dataclass(frozen=True)
+class Dossier:
+    competitor: str
+    facts: tuple[Fact, ...]
+    # Whether any source names it, and the longer names that were not taken for it.
+    is_seen: bool
+    lookalikes: tuple[str, ...]
+    website: str | None
+
+    def fitting(self, column: Column) -> list[Fact]:
+        """The best first, and otherwise in the order of their sources."""
+        facts = [fact for fact in self.facts if column.fits(fact.said, fact.heading)]
+        return sorted(facts, key=lambda fact: -self._merit(fact, column))
+
+    def cell(self, column: Column) -> Claim | None:
+        """The sources' own words. A list of prices or of hours takes more than one line."""
+        facts = self.fitting(column)
+        if not facts:
+            return None
+        best = facts[0]
+        peers = (f for f in facts[1:] if (f.source, f.heading) == (best.source, best.heading))
+        chosen = [best]
+        for fact in peers if column.shape or column.is_named_in(best.heading) else ():
+            size = sum(len(other.text) for other in (*chosen, fact))
+            if len(chosen) < _FACTS_IN_A_CELL and size <= _CELL_CHARACTERS:
+                chosen.append(fact)
+        chosen.sort(key=lambda fact: fact.quotes[0].start)
+        return replace(quoted(chosen), cell=Cell(self.competitor, column.name))
+
+    def _merit(self, fact: Fact, column: Column) -> float:
+        label, colon, _ = fact.said.partition(": ")
+        is_labelled = column.is_named_in(fact.heading) or (colon and column.is_named_in(label))
+        return (
+            2 * bool(is_labelled)
+            + 2 * bool(self.website and fact.source.uri.startswith(self.website))
+            + bool(re.search(r"\d", fact.said))
+            - 3 * (fact.source.kind == "snippet")
+            - 3 * bool(_NOT_NOW.search(fact.said))
+            - (len(fact.text) > _CELL_CHARACTERS)
+        )
+
+
+def dossiers_of(readings: Sequence[Reading], names: Names) -> list[Dossier]:
+    """Blocking."""
+    facts = [fact for reading in readings for fact in facts_in(reading, names)]
+    texts = [text for r in readings for text in (r.source.title, *r.snapshot.text.splitlines())]
+    named = [(m, text[m.start : m.end].strip()) for text in texts for m in names.mentions(text)]
+    sites = {names.of_host(host_of(r.source.uri)): r.source.uri for r in reversed(readings)}
+    dossiers = []
+    for name in names.competitors:
+        own = _distinct(fact for fact in facts if fact.competitor == name)
+        ours = [(mention, text) for mention, text in named if mention.competitor == name]
+        is_seen = bool(own) or any(not mention.is_lookalike for mention, _ in ours)
+        lookalikes = tuple(dict.fromkeys(text for mention, text in ours if mention.is_lookalike))
+        website = origin_of(sites[name]) if name in sites else None
+        dossiers.append(Dossier(name, own, is_seen, lookalikes, website))
+    return dossiers
+
+
+def quoted(facts: Sequence[Fact]) -> Claim:
+    """A claim that is the facts word for word."""
+    ends = [" " if fact.text[-1] in ".!。" else "; " for fact in facts[:-1]]
+    text = "".join(fact.text + end for fact, end in zip(facts, [*ends, ""], strict=True))
+    weaker = ", which is only a search snippet" * any(f.source.kind == "snippet" for f in facts)
+    check = Check("quotation", "passed", f"quoted word for word from the source{weaker}")
+    return resting_on(Claim(text=text, checks=(check,)), facts)
+
+
+def resting_on(claim: Claim, facts: Sequence[Fact]) -> Claim:
+    """The claim with the quotes of these facts, and with why they are this competitor's."""
+    quotes = tuple(dict.fromkeys(quote for fact in facts for quote in fact.quotes))
+    cites = tuple(dict.fromkeys(quote.source for quote in quotes))
+    subject = Check("subject", "passed", "; ".join(dict.fromkeys(fact.why for fact in facts)))
+    return replace(claim, quotes=quotes, cites=cites).with_checks([*claim.checks, subject])
+
+
+class Extracts:
+    """One competitor's facts as sources of their own, with all else taken out.
+
+    The checker looks through the whole of a source. Given these, it cannot back one firm's price
+    with the next row of a table.
+    """
+
+    def __init__(self, facts: Sequence[Fact]) -> None:
+        self.facts = facts
+        self.readings = {str(n): _extract(str(n), fact) for n, fact in enumerate(facts)}
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        """One for each fact, in order."""
+        passages = (
+            Passage(reading.source, *self._span(reading), fact.text, fact.heading)
+            for fact, reading in zip(self.facts, self.readings.values(), strict=True)
+        )
+        return [Note(passage, Query("", ""), 1.0) for passage in passages]
+
+    def reading(self, source: Source) -> Reading:
+        return self.readings[source.id]
+
+    def quotes(self) -> list[Quote]:
+        return [reading.quote(*self._span(reading)) for reading in self.readings.values()]
+
+    def facts_of(self, quotes: Iterable[Quote]) -> list[Fact]:
+        return [self.facts[int(number)] for number in dict.fromkeys(q.source for q in quotes)]
+
+    def _span(self, reading: Reading) -> tuple[int, int]:
+        text = reading.snapshot.text
+        return text.rindex("\n") + 1, len(text)
+
+
+def _extract(number: str, fact: Fact) -> Reading:
+    # Passages are told apart by their address and start, so each begins at a place of its own.
+    text = f"# {fact.competitor}\n" + "\n" * int(number) + fact.text
+    return Reading(replace(fact.source, id=number, title=fact.competitor), Snapshot(text))
+
+
+def _distinct(facts: Iterable[Fact]) -> tuple[Fact, ...]:
+    first: dict[tuple[str, ...], Fact] = {}
+    for fact in facts:
+        first.setdefault((fact.source.id, fact.heading, *terms(fact.text)), fact)
+    return tuple(first.values())

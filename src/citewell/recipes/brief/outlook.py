@@ -1,0 +1,156 @@
+"""Opportunities and risks: what a competitor's weak and strong points mean for the reader."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from citewell.checks.checker import Checker
+from citewell.checks.figures import find_figures
+from citewell.evidence.claims import Claim
+from citewell.loop.model.asker import Asker, Task
+from citewell.loop.model.fallback import Fallback
+from citewell.loop.model.lines import Line, Place, Sentence, sentence_lines
+from citewell.loop.model.quotebook import Quotebook, in_turns
+from citewell.loop.model.vetting import Vetter, may_stay, refused
+from citewell.loop.model.wording import novelties
+from citewell.recipes.brief.clauses import is_of_stranger
+from citewell.recipes.brief.dossier import Dossier, Extracts, quoted
+from citewell.recipes.brief.facts import Fact
+from citewell.recipes.brief.market import Market
+from citewell.recipes.brief.names import Names
+
+OPPORTUNITIES = "Opportunities"
+RISKS = "Risks"
+MOST_POINTS = 5
+
+# A competitor's weak point is an opening, and its strength or its next move a threat.
+_SIGNS = {
+    OPPORTUNITIES: re.compile(
+        r"\b(?:complain\w*|criticis\w+|criticiz\w+|overpriced|crowded|cramped|understaffed|outages?|"
+        r"slow service|long (?:queues?|waits?|lines)|waiting list|la(?:id|ys?) off|layoffs|lacks|"
+        r"(?:closed|shut) (?:on|at|every) \w+(?:day|end)s?|(?:will|to) close|closing down|"
+        r"(?:has|have|offers?|there is|there are) no "
+        r"(?!plans|contract|\w* ?(?:fee|charge|complaint))|"
+        r"(?:does|do)(?: not|n.t) (?:offer|have|serve|sell|accept|deliver|open|support)|"
+        r"(?:raised|increased|put up) (?:its|their|our) (?:\w+ )?(?:prices|fees)|cash only)",
+        re.IGNORECASE,
+    ),
+    RISKS: re.compile(
+        r"\b(?:(?:plans? to|will|is to|about to) (?:open|launch|expand|add)|expan(?:ding|ded|sion)|"
+        r"(?:second|third|new) (?:shop|store|branch|location|site|outlet)|raised (?:[$€£]|\d)|"
+        r"(?:cut|lowered|dropped) (?:its|their|our) (?:\w+ )?(?:prices|fees)|acquired|"
+        r"won (?:the|an?) (?:\S+ ){0,5}(?:award|prize)|voted (?:the )?best|market leader|"
+        r"(?:revenue|sales|membership) (?:grew|rose|doubled))",
+        re.IGNORECASE,
+    ),
+}
+_DENIED = re.compile(r"(?:\b(?:no|not|never|few|rarely|without|nobody)|n.t) (?:\w+ ){0,2}$", re.I)
+
+_SYSTEM = """You finish a competitor brief. You are shown checked facts about the competitors, \
+each with its id in square brackets. Reply with JSON: up to five opportunities and up to five \
+risks for the reader, the weightiest first.
+
+- text: one sentence that names the competitor, gives the fact, and says what follows for the \
+reader. Add no fact, figure, name or address of your own. Put a figure after the name of the \
+competitor whose figure it is.
+- quote_ids: the ids of all the facts that it rests on.
+
+That something is not among the facts does not mean that a competitor lacks it. Give no advice \
+that would hold in any market. Fewer points are better than weak ones."""
+
+_JOB = "What opportunities and risks follow from these facts?"
+_INSTEAD = "Opportunities and risks were not worked out by the language model."
+_PROMPT_TOKENS = 5000
+_REPLY_TOKENS = 1500
+
+
+@dataclass(frozen=True)
+class Point:
+    text: str
+    quote_ids: list[str]
+
+
+@dataclass(frozen=True)
+class Outlook:
+    opportunities: list[Point]
+    risks: list[Point]
+
+
+def signs_in(dossiers: Sequence[Dossier]) -> dict[str, list[Fact]]:
+    """The facts whose words tell of a weak point or of a threat, each competitor's in turn."""
+
+    def tells(sign: re.Pattern[str], fact: Fact) -> bool:
+        match = sign.search(fact.said)
+        return match is not None and not _DENIED.search(fact.said[: match.start()])
+
+    return {
+        title: in_turns([[fact for fact in d.facts if tells(sign, fact)] for d in dossiers])
+        for title, sign in _SIGNS.items()
+    }
+
+
+def quoted_points(facts: Sequence[Fact], names: Names) -> list[Claim]:
+    """With no model, the reader gets the evidence and draws the conclusion."""
+    distinct = {(fact.competitor, fact.text): fact for fact in facts}.values()
+    return [
+        replace(quoted([f]), text=f.text if names.sole(f.text) else f"{f.competitor}: {f.text}")
+        for f in list(distinct)[:MOST_POINTS]
+    ]
+
+
+@dataclass(frozen=True)
+class Adviser:
+    """What it writes is reasoning, and is shown as such with the quotes that it rests on."""
+
+    market: Market
+    names: Names
+    asker: Asker
+    fallback: Fallback
+    checker: Checker
+
+    async def points(self, facts: Sequence[Fact]) -> dict[str, list[Claim]]:
+        """The claims under each title, whatever their verdicts."""
+        extracts = Extracts(facts)
+        book = Quotebook(extracts.notes)
+        about = self.market.about
+        task = Task("outlook", _SYSTEM, about, _JOB, Outlook, _PROMPT_TOKENS, _REPLY_TOKENS)
+        reply = await self.fallback.attempt(_INSTEAD, partial(self.asker.ask, task, book.items()))
+        lists = {OPPORTUNITIES: reply.opportunities, RISKS: reply.risks} if reply else {}
+        judge = partial(self._judged, Vetter(self.checker, book, extracts.reading, about))
+        by_id = dict(zip(book.notes, facts, strict=True))
+        claims: dict[str, list[Claim]] = {}
+        for title, points in lists.items():
+            sentences = [Sentence(p.text, p.quote_ids, True) for p in points[:MOST_POINTS]]
+            claims[title] = [
+                await asyncio.to_thread(judge, line, [by_id[n] for n in book.known(line.quotes)])
+                for line in sentence_lines(sentences, Place(title))
+                if self.asker.model.budget.seconds_left(closing=True) != 0
+            ]
+        return claims
+
+    def _judged(self, vetter: Vetter, line: Line, facts: list[Fact]) -> Claim:
+        grounds = [Claim(text=f"{fact.competitor}: {fact.text}") for fact in facts]
+        checked = vetter.claim(line)
+        market = [Claim(text=self.market.title)] if grounds else []
+        claim = vetter.inference(checked, [*grounds, *market])
+        if may_stay(claim) and (fault := self._misplaced(line.text, facts)):
+            claim = refused(claim, "subject", fault)
+        quotes = tuple(dict.fromkeys(quote for fact in facts for quote in fact.quotes))
+        return replace(claim, quotes=quotes, cites=tuple(dict.fromkeys(q.source for q in quotes)))
+
+    def _misplaced(self, text: str, facts: list[Fact]) -> str | None:
+        """Says so if the text gives one firm what its quotes say of another."""
+        mentions = self.names.mentions(text)
+        for mention in mentions:
+            if mention.is_lookalike or all(f.competitor != mention.competitor for f in facts):
+                return f"none of its quotes is about {text[mention.start : mention.end]}"
+        if is_of_stranger(text, self.names):
+            return "it speaks of a firm that none of its quotes is about"
+        for figure in find_figures(text):
+            if owner := next((m for m in reversed(mentions) if m.end <= figure.start), None):
+                own = [fact.text for fact in facts if fact.competitor == owner.competitor]
+                if figure.text in novelties(text, own):
+                    return f"no quote gives {figure.text} for {owner.competitor}"
+        return None

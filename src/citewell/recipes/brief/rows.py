@@ -1,0 +1,53 @@
+"""Reads a table of several firms, whether each has a row or a column."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from citewell.checks.pages import Line
+from citewell.recipes.brief.names import Names
+
+_CELL = re.compile(r"(?:^|(?<= \| ))(?:((?:(?! \| ).)+?): )?(.+?)(?= \| |$)")
+_EMPTY = re.compile(r"\W*|n/?a|unknown|tb[acd]|not (?:found|known|listed|stated)", re.IGNORECASE)
+_POINTS_ELSEWHERE = re.compile(r"rival|competitor|near|alternative|similar|parent|owner", re.I)
+
+
+@dataclass(frozen=True)
+class Value:
+    """One cell with its label. `spans` are of the cell, and then of the head of its row."""
+
+    competitor: str
+    text: str
+    spans: tuple[tuple[int, int], ...]
+
+
+def row_values(row: Line, names: Names) -> Iterator[Value]:
+    """Nothing for a row in which no competitor heads the row or a column."""
+    cells = list(_CELL.finditer(row.text))
+
+    def span(cell: re.Match[str], group: int = 0) -> tuple[int, int]:
+        return row.start + cell.start(group), row.start + cell.end(group)
+
+    filled = [cell for cell in cells if not _EMPTY.fullmatch(cell[2])]
+    if any(names.mentions(cell[1] or "") for cell in cells):
+        label = None if names.mentions(cells[0][1] or "") else cells[0]
+        for cell in filled:
+            if (owner := names.sole(cell[1] or "")) and label:
+                yield Value(owner, f"{label[2]}: {cell[2]}", (span(cell), span(label, 2)))
+            elif owner:
+                yield Value(owner, cell[0], (span(cell),))
+    elif (key := _key(cells, names)) and (owner := names.sole(key[2])):
+        others = [cell for cell in filled if cell is not key and not names.mentions(cell[2])]
+        yield from (Value(owner, cell[0], (span(cell), span(key))) for cell in others)
+
+
+def _key(cells: list[re.Match[str]], names: Names) -> re.Match[str] | None:
+    """The cell that says whose row it is: the first, or one after only a rank or a place."""
+    for cell in cells:
+        if names.mentions(cell[2]):
+            rest = re.sub(r"\(.*\)", "", names.without(cell[2]))
+            is_key = names.is_common(rest) and not _POINTS_ELSEWHERE.search(cell[1] or "")
+            return cell if is_key else None
+        if not names.is_common(cell[2]) and not re.match(r"(?i)city|town|area|date", cell[1] or ""):
+            return None
+    return None
