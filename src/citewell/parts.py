@@ -14,15 +14,18 @@ from citewell.evidence.codec import to_json
 from citewell.inference.embedder import Embedder, load_embedder
 from citewell.inference.hub import ModelUnavailableError
 from citewell.inference.reranker import Reranker, load_reranker
+from citewell.jobs.runner import current_run
 from citewell.readers.limits import ReadLimits
 from citewell.readers.pool import ReaderPool
 from citewell.settings import Settings
 from citewell.store import Store, open_store
 from citewell.store.cache import Cache
 from citewell.store.runs import Origin, Run
+from citewell.store.turns import Turns
 from citewell.web.client import Web
-from citewell.web.limits import LocalLimits
+from citewell.web.limits import Limits, LocalLimits
 from citewell.web.search import Provider, SearchOptions
+from citewell.web.shared_limits import SharedLimits
 
 if TYPE_CHECKING:
     from citewell.checks.checker import Checker
@@ -34,9 +37,10 @@ _reader_pool = cache(ReaderPool)
 
 
 @lru_cache(maxsize=4)
-def _home(path: Path, database_url: str | None) -> tuple[Store, Folders]:
+def _home(path: Path, database_url: str | None) -> tuple[Store, Folders, Limits]:
     store = open_store(path, database_url)
-    return store, Folders(path, store.files)
+    limits = SharedLimits(Turns(store.database)) if database_url else _WEB_LIMITS
+    return store, Folders(path, store.files), limits
 
 
 class Parts:
@@ -47,7 +51,7 @@ class Parts:
         self.origin = origin
         self.settings = settings
         self.events = events
-        self.store, self._folders = _home(settings.home, settings.database_url)
+        self.store, self._folders, self._limits = _home(settings.home, settings.database_url)
         self.readers = _reader_pool(
             ReadLimits(settings.max_file_mb, settings.max_unpacked_mb, settings.read_seconds)
         )
@@ -84,8 +88,16 @@ class Parts:
         return Checker(entailment)
 
     async def folders(self, paths: Sequence[str], *, retry: bool = False) -> list[Folder]:
+        """A run that was handed to workers gets the files as they were then, from the store."""
+        run_id = current_run.get()
+        copies = await asyncio.to_thread(self.store.documents.of, run_id) if run_id else {}
         intake = Intake(self.store.files, self.readers, self.events)
-        opened = [await self._folders.open(path, intake, self.events, retry) for path in paths]
+        opened = [
+            await self._folders.open_copy(copies[path], self.events)
+            if path in copies
+            else await self._folders.open(path, intake, self.events, retry)
+            for path in paths
+        ]
         return list(dict.fromkeys(opened))
 
     async def corpus(self, paths: Sequence[str], *, complete: bool = False) -> Corpus:
@@ -111,7 +123,7 @@ class Parts:
             pool=self.readers,
             events=self.events,
             environment=self.settings.environment,
-            limits=_WEB_LIMITS,
+            limits=self._limits,
             fresh=fresh,
             allow_private=self.settings.allow_private,
             page_mb=self.settings.max_page_mb,

@@ -16,7 +16,7 @@ from citewell.store import open_store
 
 print(flush=True)
 sys.stdin.readline()
-runs = open_store(Path(sys.argv[1])).runs
+runs = open_store(Path(sys.argv[1]), *sys.argv[2:]).runs
 for number in range(10):
     run = runs.create("research", "Why?", "{}")
     lease = runs.acquire(run.id)
@@ -27,8 +27,8 @@ for number in range(10):
 """
 
 
-def test_many_processes_create_and_share_one_store(tmp_path):
-    command = [sys.executable, "-c", WORKER, str(tmp_path / "new")]
+def test_many_processes_create_and_share_one_store(tmp_path, either_url):
+    command = [sys.executable, "-c", WORKER, str(tmp_path / "new"), *filter(None, [either_url])]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     workers = [subprocess.Popen(command, **pipes) for _ in range(4)]
     for worker in workers:
@@ -39,7 +39,7 @@ def test_many_processes_create_and_share_one_store(tmp_path):
     for worker in workers:
         worker.communicate()
     assert [worker.returncode for worker in workers] == [0] * 4
-    store = open_store(tmp_path / "new")
+    store = open_store(tmp_path / "new", either_url)
     texts = {text for (text,) in store.database.execute("SELECT text FROM texts")}
     assert texts == {"shared", *(run.id for run in store.runs.newest_first())}
     assert len(texts) == 21
@@ -55,21 +55,21 @@ def test_a_newer_store_is_refused_untouched(home):
     assert path.read_bytes() == before
 
 
-def test_an_older_store_is_upgraded_with_its_runs(home, store, monkeypatch):
+def test_an_older_store_is_upgraded_with_its_runs(home, either_url, store, monkeypatch):
     run = store.runs.create("research", "Why?", "{}")
     later = [*migrations.MIGRATIONS, "CREATE TABLE later (x TEXT)"]
     monkeypatch.setattr(migrations, "MIGRATIONS", later)
-    upgraded = open_store(home)
+    upgraded = open_store(home, either_url)
     assert upgraded.database.has_table("later")
     assert upgraded.runs.get(run.id) == run
 
 
-def test_a_failed_upgrade_changes_nothing(home, store, monkeypatch):
+def test_a_failed_upgrade_changes_nothing(home, either_url, store, monkeypatch):
     broken = [*migrations.MIGRATIONS, "CREATE TABLE later (x TEXT); NONSENSE"]
     with monkeypatch.context() as patch, pytest.raises(InputError):
         patch.setattr(migrations, "MIGRATIONS", broken)
-        open_store(home)
-    assert not open_store(home).database.has_table("later")
+        open_store(home, either_url)
+    assert not open_store(home, either_url).database.has_table("later")
 
 
 def test_a_file_that_is_no_store_is_named_and_kept(home):
@@ -85,7 +85,8 @@ def test_a_home_that_is_a_file_is_named(tmp_path):
         open_store(tmp_path / "file")
 
 
-def test_a_full_disk_stores_no_half_of_a_write(store):
+def test_a_full_disk_stores_no_half_of_a_write(home):
+    store = open_store(home)
     lease = store.runs.acquire(store.runs.create("research", "Why?", "{}").id)
     store.database.execute("PRAGMA max_page_count = 40")
     with pytest.raises(InputError, match="disk is full"):

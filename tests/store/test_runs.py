@@ -9,6 +9,7 @@ import pytest
 from citewell.errors import InputError
 from citewell.evidence.report import Report
 from citewell.evidence.sources import Document, Mark, Reading, Snapshot
+from citewell.store.holders import this_machine
 from citewell.store.runs import StaleLeaseError
 
 
@@ -55,7 +56,9 @@ def test_a_live_run_is_told_from_a_dead_one(store):
     dead = subprocess.Popen([sys.executable, "-S", "-c", ""])
     dead.wait()
     for holder, silence, status in [
-        (f"{socket.gethostname()}:{dead.pid}", 0, "interrupted"),
+        (f"{this_machine()}:{dead.pid}", 0, "interrupted"),
+        # Another container, with this host name.
+        (f"{socket.gethostname()}/other/1:{dead.pid}", 0, "running"),
         ("elsewhere:1", 0, "running"),
         ("elsewhere:1", 60, "interrupted"),
     ]:

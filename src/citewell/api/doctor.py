@@ -52,7 +52,7 @@ async def examine(settings: Settings, *, spend: bool = False) -> list[Finding]:
     http = Http(environment, LocalLimits(), settings.max_page_mb)
     try:
         return [
-            Finding("Storage", "home", *_home(settings.home)),
+            Finding("Storage", "home", *_store(settings)),
             Finding("Storage", "settings", *_settings_files(settings.home)),
             *(
                 Finding("Local models", role, *_local_model(role, getattr(settings, role)))
@@ -75,15 +75,17 @@ def model_to_offer(settings: Settings) -> str | None:
     return flag.removeprefix("--model ")
 
 
-def _home(home: Path) -> Verdict:
-    remedy = "Set CITEWELL_HOME to a folder that you can write to."
+def _store(settings: Settings) -> Verdict:
+    home, url = settings.home, settings.database_url
     try:
-        database = open_store(home).database
+        database = open_store(home, url).database
         with database.transaction():
             (runs,) = database.execute("SELECT COUNT(*) FROM runs")[0]
-    except InputError as error:
-        return "failed", str(error), remedy
-    return "ok", f"{home} (runs: {runs:,}; store: {_megabytes(home, 'citewell.db*')})", ""
+    except CitewellError as error:
+        remedy = "Set CITEWELL_HOME to a folder that you can write to."
+        return "failed", str(error), "" if url else remedy
+    store = database.name if url else _megabytes(home, "citewell.db*")
+    return "ok", f"{home} (runs: {runs:,}; store: {store})", ""
 
 
 def _settings_files(home: Path) -> Verdict:

@@ -19,11 +19,13 @@ from citewell.evidence.sources import Reading
 from citewell.evidence.text import sha256
 from citewell.inference.embedder import Embedder
 from citewell.ranking.passages import Passage, split_passages
+from citewell.store.documents import Copy
 from citewell.store.files import Files
 
 # Raise this when passages or terms change: every index is then built afresh.
 _INDEX_FORMAT = 1
 _EMBED_BATCH = 32
+_KEPT_LOADED = 32
 
 
 class Folder:
@@ -89,22 +91,45 @@ class Folders:
     def __init__(self, home: Path, files: Files) -> None:
         self._home = home
         self._files = files
-        self._open: dict[Path, Folder] = {}
+        # By the place and root of their files, the last used last.
+        self._open: dict[tuple[str, Path], Folder] = {}
 
     async def open(self, path: str, intake: Intake, events: Events, retry: bool = False) -> Folder:
         root = existing_path(path)
-        location = self._home / "indexes" / f"{_INDEX_FORMAT}-{sha256(str(root))[:16]}"
-        location.mkdir(parents=True, exist_ok=True)
+        location = index_location(self._home, self._files.place, root)
         async with AsyncFileLock(location / "lock"):
             stamps = await asyncio.to_thread(list_files, root, events, self._home)
             readable = await intake.update(root, stamps, retry)
-            if root not in self._open or self._open[root].stamps != readable:
-                folder = await asyncio.to_thread(self._indexed, root, location, readable, events)
-                self._open[root] = folder
-            return self._open[root]
+            folder = self._open.get((self._files.place, root))
+            if folder is None or folder.stamps != readable:
+                folder = await asyncio.to_thread(
+                    self._indexed, root, location, self._files, readable, events
+                )
+            return self._keep(self._files.place, folder)
+
+    async def open_copy(self, copy: Copy, events: Events) -> Folder:
+        """From the store alone. Copies of one folder share an index on disk."""
+        for notice in copy.notices:
+            events.notice(notice)
+        root, files = Path(copy.root), self._files.at(copy.place)
+        location = index_location(self._home, copy.read_at, root)
+        async with AsyncFileLock(location / "lock"):
+            folder = self._open.get((copy.place, root))
+            if folder is None:
+                states = await asyncio.to_thread(files.states, copy.root)
+                readable = {path: s.stamp for path, s in states.items() if s.problem is None}
+                folder = await asyncio.to_thread(
+                    self._indexed, root, location, files, readable, events
+                )
+            return self._keep(copy.place, folder)
+
+    def _keep(self, place: str, folder: Folder) -> Folder:
+        others = [item for item in list(self._open.items()) if item[0] != (place, folder.root)]
+        self._open = dict([*others, ((place, folder.root), folder)][-_KEPT_LOADED:])
+        return folder
 
     def _indexed(
-        self, root: Path, location: Path, stamps: dict[str, str], events: Events
+        self, root: Path, location: Path, files: Files, stamps: dict[str, str], events: Events
     ) -> Folder:
         manifest = location / "files.json"
         try:
@@ -115,20 +140,27 @@ class Folders:
             shutil.rmtree(location / "words", ignore_errors=True)
         if stale := sorted({path for path, _ in stamps.items() ^ indexed.items()}):
             try:
-                write_index(location / "words", self._passages(root, stale, events))
+                write_index(location / "words", _passages(root, files, stale, events))
                 manifest.write_text(json.dumps(stamps))
             except (OSError, ValueError) as error:
                 raise InputError(f"Cannot write the index in {location}: {error}") from error
-        return Folder(root, location, self._files, stamps)
+        return Folder(root, location, files, stamps)
 
-    def _passages(
-        self, root: Path, paths: list[str], events: Events
-    ) -> Iterator[tuple[str, list[Passage]]]:
-        for done, path in enumerate(paths, 1):
-            reading = self._files.reading(str(root), path)
-            yield path, split_passages(reading) if reading else []
-            if done % 50 == 0 or done == len(paths):
-                events.progress(f"Indexing {root.name}", done, len(paths))
+
+def index_location(home: Path, place: str, root: Path) -> Path:
+    location = home / "indexes" / f"{_INDEX_FORMAT}-{sha256(f'{place}{root}')[:16]}"
+    location.mkdir(parents=True, exist_ok=True)
+    return location
+
+
+def _passages(
+    root: Path, files: Files, paths: list[str], events: Events
+) -> Iterator[tuple[str, list[Passage]]]:
+    for done, path in enumerate(paths, 1):
+        reading = files.reading(str(root), path)
+        yield path, split_passages(reading) if reading else []
+        if done % 50 == 0 or done == len(paths):
+            events.progress(f"Indexing {root.name}", done, len(paths))
 
 
 def existing_path(path: str) -> Path:

@@ -4,12 +4,14 @@ import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import replace
 
 from citewell.control.events import Events
 from citewell.errors import CitewellError, InputError, describe_failure
 from citewell.evidence.report import Report, Status
 from citewell.loop.journal import Journal
+from citewell.store.database import StoreUnavailableError
 from citewell.store.holders import HEARTBEAT_SECONDS
 from citewell.store.runs import Lease, Run, Runs, StaleLeaseError
 from citewell.store.snapshots import Snapshots
@@ -17,6 +19,10 @@ from citewell.store.snapshots import Snapshots
 Work = Callable[[Journal], Awaitable[Report]]
 
 HOW_TO_RESUME = "Stopped. To go on from here: citewell resume"
+# The id of the run whose work this task is doing.
+current_run: ContextVar[str | None] = ContextVar("current_run", default=None)
+# How this task gets a lease, if not from `Runs.acquire`. A worker must still have the job.
+acquirer: ContextVar[Callable[[str], Lease]] = ContextVar("acquirer")
 
 
 class FalseStartError(InputError):
@@ -25,8 +31,8 @@ class FalseStartError(InputError):
 
 async def execute(run: Run, work: Work, runs: Runs, snapshots: Snapshots, events: Events) -> Report:
     """Gives the report its id, notices and time. Steps that an earlier attempt finished count."""
-    lease = await asyncio.to_thread(runs.acquire, run.id)
-    journal = None
+    lease = await asyncio.to_thread(acquirer.get(runs.acquire), run.id)
+    journal, outer = None, current_run.set(run.id)
     try:
         with _heartbeat(runs, lease):
             journal = await asyncio.to_thread(Journal, runs, snapshots, lease, events)
@@ -50,10 +56,12 @@ async def execute(run: Run, work: Work, runs: Runs, snapshots: Snapshots, events
         if not isinstance(error, FalseStartError | StaleLeaseError):
             events.emit("status", f"{HOW_TO_RESUME} {run.id}")
         raise
+    finally:
+        current_run.reset(outer)
 
 
 def _ending(error: BaseException) -> tuple[Status, str | None]:
-    if not isinstance(error, Exception):
+    if isinstance(error, StoreUnavailableError) or not isinstance(error, Exception):
         return "interrupted", None
     return "failed", describe_failure(error)
 

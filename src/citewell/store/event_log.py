@@ -15,12 +15,15 @@ class EventLog:
 
     def append(self, run_id: str, events: Sequence[Event]) -> None:
         """Does nothing for a run that has been deleted."""
-        self._database.execute_many(
-            "INSERT INTO events SELECT id, "
-            "(SELECT COALESCE(MAX(number), 0) + 1 FROM events WHERE run_id = runs.id), ? "
-            "FROM runs WHERE id = ? ON CONFLICT DO NOTHING",
-            [(to_json(event), run_id) for event in events],
-        )
+        with self._database.transaction():
+            # Writers take turns, so that a reader never sees a number before the one below it.
+            self._database.lock(log_name(run_id))
+            self._database.execute_many(
+                "INSERT INTO events SELECT id, "
+                "(SELECT COALESCE(MAX(number), 0) + 1 FROM events WHERE run_id = runs.id), ? "
+                "FROM runs WHERE id = ?",
+                [(to_json(event), run_id) for event in events],
+            )
 
     def after(self, run_id: str, number: int) -> list[tuple[int, Event]]:
         rows = self._database.execute(
@@ -29,3 +32,7 @@ class EventLog:
             number,
         )
         return [(number, from_json(Event, event)) for number, event in rows]
+
+
+def log_name(run_id: str) -> str:
+    return f"events:{run_id}"

@@ -33,6 +33,14 @@ PATIENCE_SECONDS = 60.0
 # The server ends the transaction of a paused process after this, and so frees its locks.
 IDLE_SECONDS = 10.0
 
+_PASSING = (
+    psycopg.errors.AdminShutdown,
+    psycopg.errors.CrashShutdown,
+    psycopg.errors.DeadlockDetected,
+    psycopg.errors.IdleInTransactionSessionTimeout,
+    # From a server that has just handed over to another.
+    psycopg.errors.ReadOnlySqlTransaction,
+)
 _RECEIPTS = """
 SELECT pg_advisory_xact_lock(0, 0);
 CREATE TABLE IF NOT EXISTS receipts (writer TEXT PRIMARY KEY, token TEXT, made TIMESTAMPTZ)
@@ -62,7 +70,7 @@ class _Session:
 
 
 class PostgresDatabase:
-    now = "date_part('epoch', clock_timestamp())"
+    now = "date_part('epoch', statement_timestamp())"
 
     def __init__(self, url: str) -> None:
         self._server = Server(url)
@@ -175,10 +183,8 @@ class PostgresDatabase:
         """Raises InputError for a failure that another try would not mend."""
         if not isinstance(error, psycopg.Error):
             return error
-        # A server that is read-only has just handed over to another.
-        passing = (psycopg.errors.DeadlockDetected, psycopg.errors.ReadOnlySqlTransaction)
         cause = error.diag.message_primary or type(error).__name__
-        if isinstance(error, passing) or (connection and connection.closed):
+        if isinstance(error, _PASSING) or (connection and connection.closed):
             return StoreUnavailableError(f"Cannot reach the store {self.name}: {cause}.")
         raise InputError(f"Cannot use the store {self.name}: {cause}.") from None
 

@@ -15,36 +15,31 @@ class Snapshots:
         self._database = database
 
     def put(self, snapshot: Snapshot, owner: str) -> None:
-        with self._database.transaction():
-            self._database.execute(
-                "INSERT INTO texts VALUES (?, ?) ON CONFLICT DO NOTHING",
-                snapshot.sha256,
-                snapshot.text,
-            )
-            self._database.execute(
-                "INSERT INTO snapshots VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
-                snapshot.id,
-                snapshot.sha256,
-                snapshot.reader,
-                to_json(snapshot.marks),
-            )
-            self.hold([snapshot.id], owner)
+        self.put_all([(snapshot, owner)])
 
-    def hold(self, snapshot_ids: Iterable[str], owner: str) -> None:
-        """Keeps snapshots that are already stored for one more owner."""
-        self._database.execute_many(
-            "INSERT INTO holds SELECT ?, id FROM snapshots WHERE id = ? ON CONFLICT DO NOTHING",
-            [(owner, snapshot_id) for snapshot_id in snapshot_ids],
-        )
+    def put_all(self, held: Iterable[tuple[Snapshot, str]]) -> None:
+        """Takes each snapshot with its owner."""
+        # In one order, or two writers of the same new texts could wait for each other.
+        pairs = sorted(held, key=lambda pair: (pair[0].sha256, pair[0].id))
+        with self._database.transaction():
+            self._lock_texts((snapshot.sha256 for snapshot, _ in pairs), shared=True)
+            for snapshot, _ in pairs:
+                self._insert(snapshot)
+            self._database.execute_many(
+                "INSERT INTO holds VALUES (?, ?) ON CONFLICT DO NOTHING",
+                [(owner, snapshot.id) for snapshot, owner in pairs],
+            )
 
     def share(self, owner: str, other: str) -> None:
         """Keeps all of one owner's snapshots for another too."""
-        self._database.execute(
-            "INSERT INTO holds SELECT ?, snapshot_id FROM holds WHERE owner = ? "
-            "ON CONFLICT DO NOTHING",
-            other,
-            owner,
-        )
+        with self._database.transaction():
+            self._database.lock(owner, shared=True)
+            self._database.execute(
+                "INSERT INTO holds SELECT ?, snapshot_id FROM holds WHERE owner = ? "
+                "ON CONFLICT DO NOTHING",
+                other,
+                owner,
+            )
 
     def get(self, snapshot_id: str) -> Snapshot | None:
         rows = self._database.execute(
@@ -61,23 +56,42 @@ class Snapshots:
             raise InputError(f"No text is stored for {source.uri}: it was never read.")
         return Reading(source, snapshot)
 
-    def release(self, owner: str) -> None:
-        """Lets go of the owner's snapshots, and removes those that nothing else holds."""
+    def release(self, *owners: str) -> None:
+        """Lets go of the owners' snapshots, and removes those that nothing else holds."""
+        sql = (
+            "DELETE FROM holds WHERE owner = ? "
+            "RETURNING snapshot_id, (SELECT sha256 FROM snapshots WHERE id = snapshot_id)"
+        )
         with self._database.transaction():
-            held = self._database.execute(
-                "DELETE FROM holds WHERE owner = ? RETURNING snapshot_id", owner
+            self._database.lock(*owners)
+            held = dict(row for owner in owners for row in self._database.execute(sql, owner))
+            self._lock_texts(held.values(), shared=False)
+            self._database.execute_many(
+                "DELETE FROM snapshots WHERE id = ? AND NOT EXISTS "
+                "(SELECT 1 FROM holds WHERE snapshot_id = snapshots.id)",
+                [(snapshot_id,) for snapshot_id in held],
             )
-            for (snapshot_id,) in held:
-                self._remove_if_unused(snapshot_id)
+            self._database.execute_many(
+                "DELETE FROM texts WHERE sha256 = ? AND NOT EXISTS "
+                "(SELECT 1 FROM snapshots WHERE snapshots.sha256 = texts.sha256)",
+                [(sha256,) for sha256 in held.values()],
+            )
 
-    def _remove_if_unused(self, snapshot_id: str) -> None:
-        removed = self._database.execute(
-            "DELETE FROM snapshots WHERE id = ? AND NOT EXISTS "
-            "(SELECT 1 FROM holds WHERE snapshot_id = snapshots.id) RETURNING sha256",
-            snapshot_id,
+    def _insert(self, snapshot: Snapshot) -> None:
+        self._database.execute(
+            "INSERT INTO texts VALUES (?, ?) ON CONFLICT DO NOTHING", snapshot.sha256, snapshot.text
         )
-        self._database.execute_many(
-            "DELETE FROM texts WHERE sha256 = ? AND NOT EXISTS "
-            "(SELECT 1 FROM snapshots WHERE snapshots.sha256 = texts.sha256)",
-            removed,
+        self._database.execute(
+            "INSERT INTO snapshots VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            snapshot.id,
+            snapshot.sha256,
+            snapshot.reader,
+            to_json(snapshot.marks),
         )
+
+    def _lock_texts(self, hashes: Iterable[str], shared: bool) -> None:
+        """Keeps a text from being removed while it is being stored for another owner.
+
+        A lock covers all the hashes that start alike, since PostgreSQL has only so many.
+        """
+        self._database.lock(*(f"text:{sha256[:2]}" for sha256 in hashes), shared=shared)

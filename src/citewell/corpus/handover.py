@@ -1,0 +1,50 @@
+"""Reads the user's files into the store, for workers that cannot see them."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from filelock import AsyncFileLock
+
+from citewell.control.events import Event, Events
+from citewell.corpus.folder import existing_path, index_location
+from citewell.corpus.intake import Intake
+from citewell.corpus.walk import list_files
+from citewell.evidence.text import sha256
+from citewell.readers.pool import ReaderPool
+from citewell.store.documents import Copy, Documents
+from citewell.store.files import Files
+
+
+class Handover:
+    """Only files that are new or changed are read, and runs on the same files share one copy."""
+
+    def __init__(self, files: Files, documents: Documents, readers: ReaderPool, home: Path) -> None:
+        self._files, self._documents = files, documents
+        self._readers, self._home = readers, home
+        # Many runs that come at once would otherwise all poll for the folder's lock.
+        self._turn = asyncio.Lock()
+
+    async def give(self, run_id: str, paths: Sequence[str], events: Events) -> None:
+        """A run keeps the files that it was first given."""
+        given = await asyncio.to_thread(self._documents.of, run_id)
+        for path in paths:
+            if path not in given:
+                async with self._turn:
+                    await self._give(run_id, existing_path(path), events)
+
+    async def _give(self, run_id: str, root: Path, events: Events) -> None:
+        def show_progress(event: Event) -> None:
+            if event.kind == "progress":
+                events.progress(event.message, event.done or 0, event.total or 0)
+
+        # Notices go with the copy, so that the worker puts them in the report.
+        said = Events(show_progress)
+        place = self._files.place
+        async with AsyncFileLock(index_location(self._home, place, root) / "lock"):
+            stamps = await asyncio.to_thread(list_files, root, said, self._home)
+            readable = await Intake(self._files, self._readers, said).update(root, stamps, False)
+            name = sha256(json.dumps([place, str(root), readable]))[:24]
+            copy = Copy(str(root), place, f"copy:{name}:", said.notices)
+            await asyncio.to_thread(self._documents.give, run_id, copy)
