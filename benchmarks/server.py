@@ -78,6 +78,10 @@ def timed(reader, server, run_id, stop, work):
     return reading.result(), result
 
 
+def percentile_95(seconds):
+    return quantiles(seconds, n=20)[-1]
+
+
 def main(runs):
     with (
         TemporaryDirectory() as temporary,
@@ -87,6 +91,10 @@ def main(runs):
         folder = Path(temporary)
         env = {name: v for name, v in world.environment.items() if name not in NO_LOCAL_MODELS}
         options = "--in", _FILES, "--model", "none", "--model", MODEL, "--jobs", runs
+        # A model's first use on a machine prepares it, which is not what is measured here.
+        with Server(folder / "first", *options, env=env, local_models=True) as server:
+            for number in (2, 3):
+                server.finish(server.start_run(**body(number)))
         with Server(folder / "home", *options, env=env, local_models=True) as server:
             stored = server.finish(server.start_run(**body(0)))["id"]
             reader.submit(body, 0).result()
@@ -96,13 +104,12 @@ def main(runs):
                 reader, server, stored, folder / "2", lambda: load(server, runs)
             )
             seconds = time.perf_counter() - started
-    written = sum(r["status"] in ("complete", "partial") and bool(r["sections"]) for r in reports)
-    print(f"{written} of {runs} runs gave a report, in {seconds:.0f} s")
+    lost = [r for r in reports if not (r["status"] in ("complete", "partial") and r["sections"])]
+    print(f"{runs - len(lost)} of {runs} runs gave a report, in {seconds:.0f} s")
+    for report in lost:
+        print(f"  {report['question']}: {report['status']}", *report["notices"])
     print(f"Peak memory: {peak / 1e6:,.0f} MB")
-    for name, measure in (
-        ("Median", median),
-        ("95th percentile", lambda s: quantiles(s, n=20)[-1]),
-    ):
+    for name, measure in (("Median", median), ("95th percentile", percentile_95)):
         before, during = measure(idle) * 1000, measure(busy) * 1000
         print(f"{name} read: {before:.1f} ms idle, {during:.1f} ms busy ({during / before:.1f}x)")
     print(f"Slowest of {len(busy):,} busy reads: {max(busy) * 1000:.0f} ms")

@@ -62,6 +62,8 @@ def serve(
         address = origin(host, listener.getsockname()[1])
         reads = ", ".join(map(str, folders)) or "the web (--in PATH adds your files)"
         print(f"Serving Citewell at {address}", file=sys.stderr)
-        print(f"Runs search {reads}. Ctrl-C stops the server.", file=sys.stderr, flush=True)
+        print(f"Runs search {reads}. Ctrl-C stops the server.", file=sys.stderr)
+        if settings.database_url:
+            print("The store is shared, so runs wait for a `citewell worker`.", file=sys.stderr)
 
     run_server(service, listener, announce)

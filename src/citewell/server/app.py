@@ -15,7 +15,7 @@ from citewell.render.html import ASSETS
 from citewell.server.guard import Guard
 from citewell.server.refusals import handle
 from citewell.server.replies import Problem
-from citewell.server.routes import chat, reading, starting, steering, visitor
+from citewell.server.routes import audio, chat, reading, starting, steering, visitor
 from citewell.server.service import Service
 
 _PAGE = Path(__file__).parent / "page"
@@ -37,12 +37,12 @@ def build_app(service: Service) -> ASGIApp:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    for module in (visitor, starting, reading, steering, chat):
+    for module in (visitor, starting, reading, steering, chat, audio):
         app.include_router(module.router, prefix="/api", responses=_PROBLEMS)
     for kind in (HTTPException, RequestValidationError, CitewellError, Exception):
         app.add_exception_handler(kind, handle)
     for path in ("/", "/runs/{id}"):
         app.add_route(path, lambda request: FileResponse(_PAGE / "index.html"))
     app.mount("/assets/view", StaticFiles(directory=ASSETS))
-    app.mount("/assets", StaticFiles(directory=_PAGE, check_dir=False))
+    app.mount("/assets", StaticFiles(directory=_PAGE))
     return Guard(app, service.gate, service.options.limits)

@@ -53,7 +53,7 @@ class NewBrief(Searching):
     area: Phrase | None = None
     audience: Phrase = "owners"
     compare: Phrases = Field(default=[], description="Columns, in place of the audience's.")
-    max_competitors: int = Field(default=5, ge=1, le=50)
+    max_competitors: int = Field(default=5, ge=1, le=1000)
 
 
 class NewAudit(Body):
@@ -67,6 +67,14 @@ class NewAudit(Body):
 class Retelling(Body):
     run: Phrase = Field(description="The id of a finished run.")
     model: Model = None
+
+
+class NewPodcast(Retelling):
+    minutes: float | None = None
+
+
+class NewPost(Retelling):
+    platform: Literal["linkedin", "x"] = "linkedin"
 
 
 class Feedback(Body):

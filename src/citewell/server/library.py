@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from citewell.api.access import Access, files_of, paths_of
+from citewell.api.resume import FINISHED
 from citewell.errors import InputError
 from citewell.evidence.report import Report
 from citewell.server.refusals import Refusal
@@ -39,6 +39,13 @@ class Library:
             return replace(report, notices=(*report.notices, run.error))
         return report
 
+    def written(self, run_id: str) -> Report:
+        """The report of a run that has finished."""
+        report = self.report(run_id)
+        if report.status not in FINISHED:
+            raise Refusal(409, f"Run {report.id} is {report.status}, and has no report yet.")
+        return report
+
     def history(
         self, words: str, kind: str | None, parent: str | None, offset: int, limit: int
     ) -> History:
@@ -52,20 +59,23 @@ class Library:
         return [run for run in map(self._find, self._search.unfinished("server")) if run]
 
     def exists(self, run_id: str) -> bool:
-        return self._find(run_id) is not None
+        return run_id.isalnum() and self._search.exists(run_id)
 
     def is_used(self, upload: Path) -> bool:
-        return bool(self._search.mentioning(upload.parent.name))
+        return self._search.any_mentions(upload.parent.name)
 
     def check_sources(self, run: Run) -> None:
         """Before more work on a run: a link may have been put in one of its folders since."""
         self._access.sources(path for path in paths_of(run) if Path(path).exists())
 
     def _find(self, run_id: str) -> Run | None:
-        with suppress(InputError):
-            if (run := self._runs.get(run_id)).id == run_id:
-                return run
-        return None
+        try:
+            run = self._runs.get(run_id)
+        except InputError:
+            if self.exists(run_id):
+                raise
+            return None
+        return run if run.id == run_id else None
 
     def _allows(self, path: str) -> bool:
         return self._access.allows(Path(path).resolve())
@@ -81,11 +91,11 @@ class Library:
         if run.id in self._paths:
             return self._paths[run.id]
         paths = set(paths_of(run))
-        # An audit reads nothing but the files that it was given, whatever its report cites.
-        if not (run.kind == "audit" and run.origin == "server"):
+        if "sources" not in json.loads(run.request) and (retold := self._find(run.parent or "")):
+            paths |= self._paths_of(retold)
+        # The files that an uploaded bundle names are another machine's, and were not read here.
+        elif (run.kind, run.origin) != ("audit", "server"):
             paths.update(files_of(self._runs.report(run.id)))
-        if "sources" not in json.loads(run.request) and (parent := self._find(run.parent or "")):
-            paths |= self._paths_of(parent)
-        if run.status in ("complete", "no_evidence"):
+        if run.status in FINISHED:
             self._paths[run.id] = frozenset(paths)
         return frozenset(paths)

@@ -36,7 +36,7 @@ def options_of(
         default_providers=default_names(environment),
         depths=list(DEPTHS),
         formats=[name for name in _FORMATS if name != "pdf" or find_spec("typst")],
-        audio=all(map(find_spec, ("piper", "lameenc"))),
+        audio=_can_record(settings),
         has_token=has_token,
         limits=Limits(
             question_characters=settings.max_question_characters,
@@ -62,6 +62,11 @@ def _one_of(offered: list[str], name: str) -> str:
     if name not in offered:
         raise InputError(f"This server does not offer {name!r}. Choose from {', '.join(offered)}.")
     return name
+
+
+def _can_record(settings: Settings) -> bool:
+    is_local = settings.speech_model.strip().lower() == "piper"
+    return bool(find_spec("lameenc") and (not is_local or find_spec("piper")))
 
 
 def _keyed(settings: Settings) -> list[str]:

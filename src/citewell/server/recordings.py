@@ -4,8 +4,10 @@ import asyncio
 from collections.abc import Callable
 from pathlib import Path
 
+from citewell.api.podcast import record
 from citewell.control.events import Event
 from citewell.errors import CitewellError
+from citewell.render.export import write_atomically
 from citewell.server.replies import Recording
 from citewell.server.worker import Bench, Worker
 
@@ -62,4 +64,7 @@ class Recordings:
 
 
 async def _record(bench: Bench, run_id: str, path: Path) -> None:
-    raise NotImplementedError
+    podcast = await asyncio.to_thread(bench.parts.store.runs.report, run_id)
+    audio = await record(podcast, path.suffix, bench.parts)
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    await asyncio.to_thread(write_atomically, path, audio)

@@ -20,7 +20,7 @@ _FIELDS = {"--in": "sources", "--source": "sources", "--provider": "providers"} 
     "--max-competitors": "max_competitors",
     **{
         f"--{name}": name
-        for name in "web model rounds budget timeout audience language area compare".split()
+        for name in "web model rounds budget timeout audience language area compare minutes".split()
     },
 }
 _FLAG = re.compile(rf"(?:{'|'.join(_FIELDS)})(?![\w-])")

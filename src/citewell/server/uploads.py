@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
+from citewell.corpus.folder import index_location
 from citewell.errors import CitewellError, InputError
-from citewell.evidence.text import normalise, sha256
+from citewell.evidence.text import normalise
 from citewell.server.replies import Upload
 from citewell.store.files import Files
 
@@ -57,7 +58,7 @@ class Uploads:
     def remove(self, path: Path) -> None:
         """With the text and the index that were made of it."""
         self._files.forget(str(path), [str(path)])
-        for folder in (*self._home.glob(f"indexes/*-{sha256(str(path))[:16]}"), path.parent):
+        for folder in (index_location(self._home, self._files.place, path), path.parent):
             shutil.rmtree(folder, ignore_errors=True)
 
 

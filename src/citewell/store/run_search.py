@@ -5,13 +5,14 @@ from citewell.store.runs import Origin
 
 
 class RunSearch:
-    """Each method gives the ids of runs."""
-
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    def exists(self, run_id: str) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM runs WHERE id = ?", run_id))
+
     def matching(self, words: str, kind: str | None, parent: str | None) -> list[str]:
-        """Newest first, those whose question has all the words."""
+        """The ids, newest first, of those whose question has all the words."""
         rows = self._database.execute(
             "SELECT id, question, kind, parent FROM runs ORDER BY created_at DESC"
         )
@@ -26,7 +27,7 @@ class RunSearch:
         ]
 
     def unfinished(self, origin: Origin) -> list[str]:
-        """Oldest first, those that neither ended nor were stopped on purpose."""
+        """The ids, oldest first, of those that neither ended nor were stopped on purpose."""
         rows = self._database.execute(
             "SELECT id FROM runs WHERE origin = ? AND error IS NULL "
             "AND status IN ('queued', 'running', 'interrupted') ORDER BY created_at",
@@ -34,7 +35,7 @@ class RunSearch:
         )
         return [run_id for (run_id,) in rows]
 
-    def mentioning(self, word: str) -> list[str]:
-        """Those whose request holds this word, which must be of letters and digits."""
-        rows = self._database.execute("SELECT id FROM runs WHERE request LIKE ?", f"%{word}%")
-        return [run_id for (run_id,) in rows]
+    def any_mentions(self, word: str) -> bool:
+        """Whether a run's request holds this word, which must be of letters and digits."""
+        sql = "SELECT 1 FROM runs WHERE request LIKE ? LIMIT 1"
+        return bool(self._database.execute(sql, f"%{word}%"))

@@ -12,7 +12,6 @@ from citewell.server.bodies import ChatMessage
 from citewell.server.offer import chosen_model
 from citewell.server.refusals import blaming
 from citewell.server.replies import Chat, Turn
-from citewell.server.routes.reading import require_written
 from citewell.server.service import Served, Service, thread_of
 from citewell.server.worker import Bench
 
@@ -34,7 +33,7 @@ async def chat(id: str, body: ChatMessage, service: Served) -> Turn:
     options = ChatOptions(thread_of(id), run=id, model=chosen_model(body.model, service.options))
     with service.dispatcher.place():
         async with service.dispatcher.lock(f"chat {id}"):
-            require_written(await asyncio.to_thread(service.library.report, id))
+            await asyncio.to_thread(service.library.written, id)
             with blaming("message"):
                 answer = await service.worker.call(_answer, body.message, options)
     return await asyncio.to_thread(_turn, answer, service)

@@ -12,7 +12,6 @@ from fastapi.responses import (
     StreamingResponse,
 )
 
-from citewell.api.resume import FINISHED
 from citewell.errors import InputError
 from citewell.evidence.report import Report
 from citewell.render.export import MEDIA_TYPES, render, suffixes
@@ -88,23 +87,17 @@ def get_source(id: str, source: str, service: Served) -> str:
 )
 def download(id: str, format: str, service: Served) -> Response:
     """The report as a file, or a recorded podcast as `mp3`."""
-    report, suffix = service.library.report(id), f".{format}"
+    report, suffix = service.library.written(id), f".{format}"
     name = _file_name(report) + suffix
     if suffix == ".mp3" and (audio := service.recordings.path(report.id)).exists():
         return FileResponse(audio, media_type="audio/mpeg", filename=name)
     if suffix not in suffixes(report.kind):
         known = ", ".join(known[1:] for known in suffixes(report.kind))
         raise Refusal(404, f"Run {report.id} has no {format!r}. It has {known}.", "format")
-    require_written(report)
     with blaming("format"):
         content = render(report, suffix, service.store.snapshots.reading)
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(content, media_type=MEDIA_TYPES[suffix], headers=headers)
-
-
-def require_written(report: Report) -> None:
-    if report.status not in FINISHED:
-        raise Refusal(409, f"Run {report.id} is {report.status}, and has no report yet.")
 
 
 def _file_name(report: Report) -> str:
