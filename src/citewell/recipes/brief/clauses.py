@@ -28,10 +28,12 @@ _COMPARED = re.compile(
     r"\b(?:than|unlike|versus|vs\.?|against|compared (?:with|to)|beats?|undercuts?|"
     rf"(?:rival|competitor|neighbou?r|sister \w+|parent)s?,?) (?:the |at |\S*\d\S* at )?({_NAME})"
 )
+_PRICED = re.compile(rf"(?:\d (?:\w+ ){{0,2}}at (?:the )?|\((?={_NAME}:? [$€£\d]))({_NAME})")
+_INNER_NAME = re.compile(rf"(?:\b(?!(?:in|on|of|by|from)\b)[a-z]+|\d|[,;:]) \(?({_NAME})")
 _OTHERS = re.compile(
     r"\b(?:rivals?|competitors?|competition|neighbou?rs?|elsewhere|next door|others|another|"
     r"other (?!than)\w+s|(?:market|industry|national|town|city) average|(?:most|many) \w+s "
-    r"(?:in|charge)|across the (?:street|road))\b",
+    r"(?:in|charge)|across the (?:street|road)|(?:average|typical) \w+ charges)\b",
     re.IGNORECASE,
 )
 _INTRO = re.compile(r"(?:(?:According to|In|On|As of|Since|Founded|Based|Located)\b[^,]{0,60}, )?")
@@ -43,7 +45,7 @@ _ACTS = re.compile(
     r"offers|serves|runs|employs|raised|has|had|stays|scores|advertises|targets|"
     r"(?:is|was) (?:an?|open|closed|rated|located|based|founded|at|on|in|cheaper|dearer))\b"
 )
-_AT = re.compile(rf"\b(?:[Aa]t|[Ff]rom) (?:the )?({_NAME})")
+_AT = re.compile(rf"\b[Aa]t (?:the )?({_NAME})")
 _WE = re.compile(r"\b(?:[Ww]e|[Oo]ur|us)\b")
 
 
@@ -60,7 +62,7 @@ class Clause:
 def clauses_of(sentence: str, names: Names) -> list[Clause]:
     """The whole sentence, unless it speaks of several firms in turn."""
     start = aside.end() if (aside := _ASIDE.match(sentence)) else 0
-    parts = [_clause(sentence, *span, names) for span in _spans(sentence, start)]
+    parts = [_clause(sentence, *span, names) for span in _spans(sentence, start, names)]
     subjects = {(part.competitor, part.is_foreign) for part in parts}
     if len(subjects - {(None, False)}) < 2 and (parts[0].competitor or len(subjects) == 1):
         return [_clause(sentence, start, len(sentence), names)]
@@ -91,11 +93,12 @@ def speaks_as_firm(text: str) -> bool:
     return _WE.search(text) is not None
 
 
-def _spans(sentence: str, start: int) -> Iterator[tuple[int, int]]:
-    intro = _INTRO.match(sentence, start)
+def _spans(sentence: str, start: int, names: Names) -> Iterator[tuple[int, int]]:
+    intro, mentions = _INTRO.match(sentence, start), names.mentions(sentence)
     for joint in _JOINT.finditer(sentence, intro.end() if intro else start):
-        yield start, joint.start()
-        start = joint.end()
+        if not any(mention.start < joint.start() < mention.end for mention in mentions):
+            yield start, joint.start()
+            start = joint.end()
     yield start, len(sentence)
 
 
@@ -126,10 +129,17 @@ def _is_subject(text: str, mention: Mention, names: Names) -> bool:
 def _is_of_another(text: str, names: Names) -> bool:
     if is_of_stranger(text, names) or _OTHERS.search(text):
         return True
-    places = (m[1] for m in _AT.finditer(text) if not re.search(STREET, m[1], re.IGNORECASE))
+    places = (m[1] for m in _AT.finditer(text) if not _is_street(m[1]))
     is_elsewhere = not speaks_as_firm(text) and not all(map(names.is_common, places))
     return is_elsewhere or _compares(text, names)
 
 
 def _compares(text: str, names: Names) -> bool:
-    return not all(names.is_common(match[1]) for match in _COMPARED.finditer(text))
+    """Whether another firm is set beside the subject, or given a figure or an act of its own."""
+    others = [match[1] for pattern in (_COMPARED, _PRICED) for match in pattern.finditer(text)]
+    others += [m[1] for m in _INNER_NAME.finditer(text) if _ACTS.match(text, m.end())]
+    return not all(names.is_common(other) or _is_street(other) for other in others)
+
+
+def _is_street(name: str) -> bool:
+    return re.search(STREET, name, re.IGNORECASE) is not None

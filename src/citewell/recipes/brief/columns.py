@@ -53,9 +53,16 @@ class Column:
     needs: frozenset[str] = frozenset()
 
     def fits(self, said: str, heading: str = "") -> bool:
-        labelled = f"{heading}\n{said}"
-        has_cue = _has(self.cue, labelled) and self.needs <= set(terms(labelled))
-        return has_cue and self.could_hold(said) and not self.vetoes(heading)
+        if not self.could_hold(said) or self.vetoes(heading):
+            return False
+        if self.has_cue(said):
+            return True
+        # A price or a time is no review, whatever heading it stands under.
+        is_anothers = not self.shape and any(k.shape and k.fits(said) for k in _KNOWN.values())
+        return self.has_cue(f"{heading}\n{said}") and not is_anothers
+
+    def has_cue(self, text: str) -> bool:
+        return _has(self.cue, text) and self.needs <= set(terms(text))
 
     def could_hold(self, said: str) -> bool:
         return _has(self.shape, said) and not self.vetoes(said)

@@ -55,6 +55,7 @@ class Dossier:
         return (
             2 * bool(is_labelled)
             + 2 * bool(self.website and fact.source.uri.startswith(self.website))
+            + column.has_cue(fact.said)
             + bool(re.search(r"\d", fact.said))
             - 3 * (fact.source.kind == "snippet")
             - 3 * bool(_NOT_NOW.search(fact.said))

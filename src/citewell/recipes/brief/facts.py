@@ -4,31 +4,22 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from pathlib import PurePath
 
 from citewell.checks.grammar import opening_pronoun
 from citewell.checks.pages import Line, page_of
 from citewell.evidence.sources import Quote, Reading, Source
-from citewell.recipes.brief.clauses import clauses_of, opening_name, speaks_as_firm
+from citewell.recipes.brief.clauses import clauses_of, is_of_stranger, opening_name, speaks_as_firm
 from citewell.recipes.brief.names import Names
-from citewell.recipes.brief.rows import row_values
-from citewell.web.addresses import host_of
+from citewell.recipes.brief.rows import FIRM_LABEL, compares_firms, row_values
+from citewell.recipes.brief.scopes import NOBODY, Scope, Scopes
 
-# A title or heading with one of these stands over more than one firm.
-_SEVERAL = re.compile(
-    r"\b(?:vs|versus|alternatives?|competitors?|rivals?|compar\w+|similar|nearby|near|others?|"
-    r"elsewhere|related|also|like|top \d+|\d+ best|best (?!for)\w+(?: \w+)?s|"
-    r"and (?-i:[A-Z]\w+ [A-Z]))\b",
-    re.IGNORECASE,
-)
-_TITLE_PARTS = re.compile(r" [|–—·-] |: ")
-_NUMBER = re.compile(r"^#?\d+[.):]? ")
-_LABEL_WORDS = 5
+# A few words with no stop and no figure, but for a rank: a name in bold, or "Opening hours:".
+_BARE_LABEL = re.compile(r"(?:#?\d+[.)] )?(?:[^\s\d$€£:]+ ){0,4}[^\s\d$€£]*[^\s\d.!?]")
 
 
 @dataclass(frozen=True)
 class Fact:
-    """`text` is the source's own words. `said` and `heading` have the name taken out."""
+    """`text` is the source's own words, and `said` is those with the firm's name taken out."""
 
     competitor: str
     source: Source
@@ -38,14 +29,6 @@ class Fact:
     heading: str
     # How it is known to be about this competitor.
     why: str
-
-
-@dataclass(frozen=True)
-class _Scope:
-    """Whom the words that name nobody are about, if anyone."""
-
-    competitor: str | None = None
-    why: str = ""
 
 
 def facts_in(reading: Reading, names: Names) -> list[Fact]:
@@ -59,16 +42,17 @@ class _Walk:
     def __init__(self, reading: Reading, names: Names) -> None:
         self._reading = reading
         self._names = names
-        self._is_own_site = bool(names.of_host(host_of(reading.source.uri)))
-        self._whole_page = self._page_scope()
-        self._section = self._whole_page
-        # Set by a sentence that names someone, until its paragraph or its list ends.
-        self._paragraph: _Scope | None = None
+        self._scopes = Scopes(reading, names)
+        self._section = self._scopes.page
         self._heading = ""
+        # Set by a sentence that names someone, until its paragraph or its list ends.
+        self._paragraph: Scope | None = None
+        # Whether the section has turned to another firm, and not yet come back.
+        self._has_drifted = False
 
     def facts(self) -> Iterator[Fact]:
-        lines = page_of(self._reading).lines
         previous = None
+        lines = page_of(self._reading).lines
         for is_table, group in groupby(lines, key=lambda line: line.kind == "row"):
             if is_table:
                 yield from self._table(list(group))
@@ -76,113 +60,93 @@ class _Walk:
             for line in group:
                 if not self._goes_on(previous, line):
                     self._paragraph = None
-                yield from self._line(line)
+                if not self._opens_section(line) and line.kind != "code":
+                    yield from self._sentence(line)
                 previous = line
 
-    def _page_scope(self) -> _Scope:
-        source, names = self._reading.source, self._names
-        title = source.title
-        if title == PurePath(source.uri).stem:
-            title = re.sub(r"[-_]", " ", title).title()
-        titled = {names.sole(part) for part in _TITLE_PARTS.split(title) if names.mentions(part)}
-        site = names.of_host(host_of(source.uri))
-        owners = titled | {site} if site else titled
-        if len(owners) != 1 or _SEVERAL.search(names.without(title)):
-            return _Scope()
-        owner = owners.pop()
-        return _Scope(
-            owner, f"it is on the site of {owner}" if site else f"the title names {owner}"
-        )
-
     def _goes_on(self, previous: Line | None, line: Line) -> bool:
-        if previous is None or previous.kind == "heading":
+        if previous is None or "heading" in (previous.kind, line.kind):
             return False
-        text = self._reading.snapshot.text
+        gap = self._reading.snapshot.text[previous.end : line.start]
         is_listed = line.kind in ("item", "field") and previous.text.endswith(":")
-        is_same_line = "\n" not in text[previous.end : line.start]
-        return is_same_line or is_listed or opening_pronoun(line.text) is not None
+        is_next_item = line.kind == previous.kind == "item" and not self._names.mentions(
+            previous.text
+        )
+        return "\n" not in gap or is_listed or is_next_item or bool(opening_pronoun(line.text))
 
-    def _line(self, line: Line) -> Iterator[Fact]:
+    def _opens_section(self, line: Line) -> bool:
+        """Takes in a heading, or a line that stands in for one. False for any other line."""
+        scopes, names = self._scopes, self._names
+        label, _, value = line.text.partition(": ")
         if line.kind == "heading":
-            self._section = self._under([*line.headings, line])
-            self._heading = line.text
-        elif self._is_bare_name(line.text):
-            # Pages often set a name in bold, or as a list's item, in place of a heading.
-            self._section = self._narrowed(self._section, line.text)
-        elif line.kind != "code" and not line.text.endswith("?"):
-            yield from self._sentence(line)
-
-    def _under(self, headings: list[Line]) -> _Scope:
-        scope = self._whole_page
-        for heading in headings:
-            scope = self._narrowed(scope, heading.text)
-        return scope
-
-    def _narrowed(self, outer: _Scope, heading: str) -> _Scope:
-        names, heading = self._names, _NUMBER.sub("", heading)
-        if _SEVERAL.search(names.without(_TITLE_PARTS.split(heading)[0])):
-            return _Scope()
-        if names.mentions(heading):
-            owner = names.sole(heading) if not _SEVERAL.search(names.without(heading)) else None
-            return _Scope(owner, f"it stands under the name of {owner}")
-        is_own = self._is_own_site and outer == self._whole_page
-        return _Scope() if self._may_be_firm(heading) and not is_own else outer
-
-    def _may_be_firm(self, heading: str) -> bool:
-        first = _TITLE_PARTS.split(heading)[0]
-        opener = opening_name(first, self._names)
-        is_all_name = opener is not None and not first[opener.end() :].strip(" :")[:1].isalpha()
-        return is_all_name and not speaks_as_firm(first)
-
-    def _is_bare_name(self, text: str) -> bool:
-        if len(text.split()) > _LABEL_WORDS or re.search(
-            r"[.!?]$|: .|[\d$€£]", _NUMBER.sub("", text)
-        ):
+            scope = scopes.page
+            for heading in (*line.headings, line):
+                scope = scopes.under(heading.text, scope)
+        elif line.kind == "field" and FIRM_LABEL.fullmatch(label):
+            scope = scopes.under(value, NOBODY)
+        elif not _BARE_LABEL.fullmatch(line.text) or not self._is_label(line):
             return False
-        if self._names.mentions(text):
-            return self._names.is_common(self._names.without(text))
-        # Under a real heading, or on a firm's own page, such a line is more often a product.
-        is_listing = self._section != self._whole_page and not self._names.mentions(self._heading)
-        return is_listing and self._may_be_firm(_NUMBER.sub("", text))
+        else:
+            scope = scopes.under(line.text.rstrip(":"), self._section)
+        is_topic = line.text != self._reading.source.title and not names.mentions(line.text)
+        self._section, self._heading = scope, line.text.rstrip(":") if is_topic else ""
+        self._paragraph, self._has_drifted = None, False
+        return True
+
+    def _is_label(self, line: Line) -> bool:
+        """A firm's name or a topic by itself. In a list, a word by itself is more often a thing."""
+        names = self._names
+        if names.mentions(line.text):
+            return not re.search(r" [a-z]", line.text) and "," not in line.text
+        is_alone = line.kind == "prose" and self._paragraph is None
+        return is_alone and (names.is_common(line.text) or self._scopes.may_be_firm(line.text))
 
     def _sentence(self, line: Line) -> Iterator[Fact]:
         clauses = clauses_of(line.text, self._names)
         for clause in clauses:
             text = line.text[clause.start : clause.end]
             if clause.competitor:
-                scope = _Scope(clause.competitor, f"it names {clause.competitor}")
-                why = f"it follows a sentence about {clause.competitor}"
-                self._paragraph = _Scope(clause.competitor, why)
+                scope = Scope(clause.competitor, f"it names {clause.competitor}")
+                self._paragraph = Scope(scope.competitor, f"it follows words on {scope.competitor}")
+                self._has_drifted = scope.competitor != self._section.competitor
             elif clause.is_foreign or self._changes_subject(text):
-                scope = self._paragraph = _Scope()
+                scope = self._paragraph = NOBODY
+                self._has_drifted |= is_of_stranger(text, self._names)
             else:
-                scope = self._paragraph or self._section
+                scope = self._unnamed(text)
             quote = self._reading.quote(line.start + clause.start, line.start + clause.end)
-            yield from self._fact(scope, (quote,), text)
+            if not line.text.endswith(("?", ":")):
+                yield from self._fact(scope, (quote,), text)
         if len(clauses) > 1:
             # The next "it" could be any of them.
-            self._paragraph = _Scope()
+            self._paragraph = NOBODY
+
+    def _unnamed(self, text: str) -> Scope:
+        if speaks_as_firm(text) and self._scopes.is_own(self._section) and self._section.competitor:
+            self._paragraph, self._has_drifted = None, False
+        return self._paragraph or (NOBODY if self._has_drifted else self._section)
 
     def _changes_subject(self, text: str) -> bool:
         """Where only a paragraph tells whom it is about, any new name may be another firm."""
         is_loose = self._paragraph and self._paragraph.competitor != self._section.competitor
-        return bool(is_loose and opening_name(text, self._names))
+        return bool(is_loose and opening_name(text, self._names) and not speaks_as_firm(text))
 
     def _table(self, rows: list[Line]) -> Iterator[Fact]:
-        values = [list(row_values(row, self._names)) for row in rows]
-        for value in (value for row in values for value in row):
+        values = [value for row in rows for value in row_values(row, self._names)]
+        for value in values:
             quotes = tuple(self._reading.quote(*span) for span in value.spans)
-            scope = _Scope(value.competitor, f"a table gives it for {value.competitor}")
+            scope = Scope(value.competitor, f"a table gives it for {value.competitor}")
             yield from self._fact(scope, quotes, value.text)
-        if not any(values):
-            for row in rows:
-                owner = self._names.sole(row.text) if self._names.mentions(row.text) else ""
-                if owner in ("", self._section.competitor):
-                    quote = self._reading.quote(row.start, row.end)
-                    yield from self._fact(self._section, (quote,), row.text)
+        if values or self._has_drifted or compares_firms(rows):
+            return
+        for row in rows:
+            named = {mention.competitor for mention in self._names.mentions(row.text)}
+            is_product = not named or self._scopes.is_own(self._section)
+            if is_product and named <= {self._section.competitor}:
+                quote = self._reading.quote(row.start, row.end)
+                yield from self._fact(self._section, (quote,), row.text)
 
-    def _fact(self, scope: _Scope, quotes: tuple[Quote, ...], text: str) -> Iterator[Fact]:
-        if scope.competitor and not text.endswith(":"):
-            said, heading = self._names.without(text), self._names.without(self._heading)
-            source = self._reading.source
-            yield Fact(scope.competitor, source, quotes, text, said, heading, scope.why)
+    def _fact(self, scope: Scope, quotes: tuple[Quote, ...], text: str) -> Iterator[Fact]:
+        if scope.competitor:
+            source, said = self._reading.source, self._names.without(text)
+            yield Fact(scope.competitor, source, quotes, text, said, self._heading, scope.why)

@@ -1,12 +1,16 @@
 """Reads a table of several firms, whether each has a row or a column."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from citewell.checks.pages import Line
 from citewell.recipes.brief.names import Names
 
+# The label of a field or a column whose values are firms.
+FIRM_LABEL = re.compile(r"(?i:(?:company |business )?name|company|competitor|firm|provider|vendor)")
+
+_US = re.compile(r"(?:^|: | \| )(?:Us|We|Them|Others)(?:$|: | \| )")
 _CELL = re.compile(r"(?:^|(?<= \| ))(?:((?:(?! \| ).)+?): )?(.+?)(?= \| |$)")
 _EMPTY = re.compile(r"\W*|n/?a|unknown|tb[acd]|not (?:found|known|listed|stated)", re.IGNORECASE)
 _POINTS_ELSEWHERE = re.compile(r"rival|competitor|near|alternative|similar|parent|owner", re.I)
@@ -39,6 +43,13 @@ def row_values(row: Line, names: Names) -> Iterator[Value]:
     elif (key := _key(cells, names)) and (owner := names.sole(key[2])):
         others = [cell for cell in filled if cell is not key and not names.mentions(cell[2])]
         yield from (Value(owner, cell[0], (span(cell), span(key))) for cell in others)
+
+
+def compares_firms(rows: Sequence[Line]) -> bool:
+    """Whether a table that names no competitor still has more than the page's own firm in it."""
+    return any(
+        _US.search(row.text) or FIRM_LABEL.fullmatch(row.text.split(": ")[0]) for row in rows
+    )
 
 
 def _key(cells: list[re.Match[str]], names: Names) -> re.Match[str] | None:

@@ -1,0 +1,186 @@
+"""What is said of one firm must never be taken for another's."""
+
+import pytest
+
+from citewell.evidence.sources import Document, Reading, Snapshot
+from citewell.recipes.brief.facts import facts_in
+from citewell.recipes.brief.names import Names
+
+FIRMS = ("Iron Den", "Iron Den Express", "Pulse", "Oak & Anvil")
+
+
+def owners(text, words, title="Local news", uri="https://news.example/a", firms=FIRMS):
+    """The competitors that are credited with these words."""
+    reading = Reading.of(Document(Snapshot(text), title), uri, "web")
+    facts = facts_in(reading, Names(firms, "gyms in Kestrup"))
+    assert all(text[q.start : q.end] == q.text for fact in facts for q in fact.quotes)
+    return [fact.competitor for fact in facts if words in fact.text]
+
+
+@pytest.mark.parametrize(
+    ("text", "owner"),
+    [
+        ("Iron Den charges £30 a month.", "Iron Den"),
+        ("Iron Den Express charges £30 a month.", "Iron Den Express"),
+        ("IRON DEN LTD charges £30 a month.", "Iron Den"),
+        ("Iron Den's monthly fee is £30.", "Iron Den"),
+        ("The Iron Den Gym charges £30.", "Iron Den"),
+        ("Membership at Iron Den Kestrup costs £30.", "Iron Den"),
+        ("Oak and Anvil charges £30.", "Oak & Anvil"),
+        ("The Pulse Premium plan costs £30.", "Pulse"),
+        ("According to Kestrup Weekly, Pulse charges £30.", "Pulse"),
+        ("Pulse, which is on Mill Street, charges £30.", "Pulse"),
+        ("Pulse has a pool, and it charges £30.", "Pulse"),
+        ("Pulse charges £30, less than it did.", "Pulse"),
+        ("Pulse charges £20, while Iron Den charges £30.", "Iron Den"),
+        ("Pulse charges £30 and Iron Den charges £20.", "Pulse"),
+        ("Pulse charges £30; Gritworks charges £20.", "Pulse"),
+        ("Pulse charges £20, Oak & Anvil charges £30, and Iron Den charges £40.", "Oak & Anvil"),
+        ("Unlike Pulse, Iron Den charges £30.", "Iron Den"),
+        ("While Pulse charges £20, Iron Den charges £30.", "Iron Den"),
+        ("Pulse is a gym. It has a pool. A month costs £30.", "Pulse"),
+        ("Pulse is a gym.\n\nIt charges £30.", "Pulse"),
+        ("Pulse has these plans:\n\n- Day: £5\n- Week: £15\n- Month: £30", "Pulse"),
+        ("- Pulse: £20\n- Iron Den: £30", "Iron Den"),
+        ("- Pulse – £30 a month, open late\n- Iron Den – £20", "Pulse"),
+        ("## 1. Pulse\n\nA month is £20.\n\n## 2. Iron Den\n\nA month is £30.", "Iron Den"),
+        ("## Pulse\n\n### Prices\n\nA month is £30.\n\n## Iron Den\n\nNice.", "Pulse"),
+        ("## Pulse: best for swimmers\n\nA month is £30.", "Pulse"),
+        ("## Best for beginners: Pulse\n\nA month is £30.", "Pulse"),
+        ("Pulse\n\nA month is £20.\n\nIron Den\n\nA month is £30.", "Iron Den"),
+        ("Gym: Pulse | Month: £20\nGym: Iron Den | Month: £30", "Iron Den"),
+        ("Rank: 1 | Gym: Pulse | Month: £30", "Pulse"),
+        ("Plan: Month | Pulse: £20 | Iron Den: £30 | Iron Den Express: £10", "Iron Den"),
+        ("Month | Pulse: £30 | Iron Den: £20", "Pulse"),
+        ("Name: Pulse\nPrice: £30\n\nName: Iron Den\nPrice: £20", "Pulse"),
+    ],
+)
+def test_words_go_to_the_firm_that_they_are_about(text, owner):
+    assert owners(text, "£30") == [owner]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Iron Den North charges £30.",
+        "Little Iron Den charges £30.",
+        "Iron Den Too charges £30.",
+        "Iron Den & Sons charges £30.",
+        "Iron Denver charges £30.",
+        "Pulse+ charges £30.",
+        "Pulse 24 charges £30.",
+        "Pulse-Fit charges £30.",
+        "A pulse monitor costs £30.",
+        "Gritworks, opposite Pulse, charges £30.",
+        "A gym near Pulse charges £30.",
+        "At £30, Gritworks is cheaper than Pulse.",
+        "Pulse is dearer than Gritworks, which charges £30.",
+        "Pulse bought Gritworks, which charges £30.",
+        "Pulse's rival Gritworks charges £30.",
+        "Pulse says that Gritworks charges £30.",
+        "Pulse charges £20 but Gritworks charges £30.",
+        "Pulse charges £20, compared with £30 at Gritworks.",
+        "Pulse charges £20 (Gritworks: £30).",
+        "A month costs £20 at Pulse and £30 at Gritworks.",
+        "A former Pulse trainer charges £30.",
+        "Gritworks, founded by a trainer from Pulse, charges £30.",
+        "Pulse and Iron Den charge £20 and £30 respectively.",
+        "Pulse beats Iron Den, Gritworks and Oak & Anvil at £30.",
+        "Does Pulse charge £30?",
+        "Pulse is a gym. Gritworks is another. It charges £30.",
+        "Pulse is a gym. Gritworks undercut it with a fee of £30.",
+        "Pulse is a gym. Its rival charges £30.",
+        "Pulse is a gym. The average gym charges £30.",
+        "Pulse is a gym.\n\nA month costs £30.",
+        "Pulse and Iron Den are gyms. It charges £30.",
+        "## Pulse\n\nNice.\n\n## Gritworks\n\nA month is £30.",
+        "## Pulse\n\nNice.\n\n### Gritworks\n\nA month is £30.",
+        "## Pulse\n\nNice.\n\nGritworks\n\nA month is £30.",
+        "## Pulse\n\nNice. A month at Gritworks is £30.",
+        "## Pulse\n\n### Other gyms\n\nA month is £30.",
+        "## Pulse vs Iron Den\n\nA month is £30.",
+        "## Alternatives to Pulse\n\nA month is £30.",
+        "## Iron Den North\n\nA month is £30.",
+        "Pulse\n\nNice.\n\nGritworks\n\nA month is £30.",
+        "- Pulse: £20\n- Gritworks: £30",
+        "Pulse has these rivals:\n\n- Gritworks: £30",
+        "Gym: Pulse | Month: £20\nGym: Gritworks | Month: £30",
+        "Gym: Gritworks | Nearest: Pulse | Month: £30",
+        "Gym: Iron Den North | Month: £30",
+        "Plan: Month | Pulse: £20 | Gritworks: £30",
+        "Name: Pulse\nPrice: £20\n\nName: Gritworks\nPrice: £30",
+    ],
+)
+def test_words_about_someone_else_go_to_nobody(text):
+    assert owners(text, "£30") == []
+
+
+@pytest.mark.parametrize(
+    ("title", "uri", "owner"),
+    [
+        ("Prices | Iron Den", "https://a.example/p", ["Iron Den"]),
+        ("Iron Den Express – Home", "https://a.example/p", ["Iron Den Express"]),
+        ("Welcome to Pulse", "https://a.example/p", ["Pulse"]),
+        ("Prices", "https://www.iron-den.example/p", ["Iron Den"]),
+        ("Prices", "https://irondenexpress.example/p", ["Iron Den Express"]),
+        ("Prices", "https://pulsegym.co.uk/p", ["Pulse"]),
+        ("oak-and-anvil", "/notes/oak-and-anvil.txt", ["Oak & Anvil"]),
+        ("Prices", "/notes/iron-den/prices.md", ["Iron Den"]),
+        ("Prices", "https://irondennorth.example/p", []),
+        ("Prices | Iron Den North", "https://a.example/p", []),
+        ("Gritworks | Cheaper than Pulse", "https://a.example/p", []),
+        ("Gritworks takes on Pulse", "https://a.example/p", []),
+        ("The 5 best gyms | Pulse", "https://pulse.example/blog", []),
+        ("Gritworks review | Pulse", "https://a.example/p", []),
+        ("Prices", "https://a.example/p", []),
+    ],
+)
+def test_a_firms_own_page_need_not_name_it_in_the_sentence(title, uri, owner):
+    assert owners("We have a pool.\n\nA month costs £30.", "£30", title, uri) == owner
+
+
+@pytest.mark.parametrize(
+    ("text", "owner"),
+    [
+        ("## Off Peak\n\nWe charge £30 a month.", ["Pulse"]),
+        ("Gold Membership: £30", ["Pulse"]),
+        ("Plan: Gold | Price: £30", ["Pulse"]),
+        ("Iron Den charges £30, which is too much.", ["Iron Den"]),
+        ("Other gyms charge £30.", []),
+        ("Gritworks charges £30.", []),
+        ("We charge £20, while Gritworks charges £30.", []),
+        ("Gym: Us | Price: £20\nGym: Iron Den | Price: £25\nGym: Gritworks | Price: £30", []),
+        ("Gym: Us | Price: £20\nGym: Gritworks | Price: £30", []),
+        ("Plan: Month | Us: £20 | Gritworks: £30", []),
+        ("## Pulse vs Gritworks\n\nThey charge £30.", []),
+    ],
+)
+def test_a_firms_own_page_may_speak_of_others(text, owner):
+    assert owners(text, "£30", "Prices | Pulse") == owner
+
+
+def test_a_lookalike_is_told_apart_even_if_the_user_did_not_name_it():
+    text = "Iron Den Express charges £30. Iron Den charges £45."
+    assert owners(text, "£30", firms=["Iron Den"]) == []
+    assert owners(text, "£45", firms=["iron den"]) == ["iron den"]
+
+
+def test_a_page_may_shorten_a_name_that_it_has_given_in_full():
+    text = "Atlas Gym is new.\n\nAtlas charges £30."
+    assert owners(text, "£30", firms=["Atlas Gym"]) == ["Atlas Gym"]
+    assert owners("Atlas charges £30.", "£30", firms=["Atlas Gym"]) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Cafe Noel", "Café Noël charges £30."),
+        ("Joe's", "Joe’s charges £30."),
+        ("monday.com", "monday.com charges £30."),
+        ("C++ Club", "C++ Club charges £30."),
+        ("24 Hour Lift", "24 Hour Lift charges £30."),
+        ("鉄の家", "鉄の家の月会費は£30です。"),
+    ],
+)
+def test_names_in_any_spelling(name, text):
+    assert owners(text, "£30", firms=[name]) == [name]
