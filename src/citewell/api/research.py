@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial, wraps
 from typing import Any, ParamSpec
 
-from citewell.api.batch_run import attempt_in_batch, ignoring, shared_budget
+from citewell.api.batch_attempt import attempt_in_batch, ignoring, shared_budget
 from citewell.api.blocking import run_blocking
 from citewell.api.request import ResearchRequest, StrPath, source_names
 from citewell.api.sources import open_sources

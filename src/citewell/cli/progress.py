@@ -1,11 +1,19 @@
 """Shows a run's events on standard error as they happen."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
+from rich.progress import (
+    BarColumn,
+    Progress,
+    TaskID,
+    TaskProgressColumn,
+    TextColumn,
+    TimeElapsedColumn,
+)
 from rich.text import Text
 
 from citewell.control.events import Event, Events
@@ -33,6 +41,7 @@ class _Display:
             TextColumn("{task.description}", markup=False),
             BarColumn(),
             TaskProgressColumn(),
+            TimeElapsedColumn(),
             console=console,
             transient=True,
             redirect_stdout=False,
@@ -58,14 +67,24 @@ class _Display:
         self.bars.update(task, completed=event.done, total=event.total, visible=unfinished)
 
 
+def _print_notice(event: Event) -> None:
+    if event.kind == "notice":
+        print(f"Notice: {event.message}", file=sys.stderr)
+
+
 @contextmanager
-def watched_parts(quiet: bool = False) -> "Iterator[Parts]":
-    """The parts of a run, with its progress on show for as long as the block lasts."""
+def watched_parts(quiet: bool = False, *, keep_notices: bool = False) -> "Iterator[Parts]":
+    """The parts of a run, with its progress on show for as long as the block lasts.
+
+    `keep_notices` shows notices even when quiet, for work whose report does not hold them.
+    """
     from citewell.parts import Parts
     from citewell.settings import load_settings
 
     display = _Display(Console(stderr=True, quiet=quiet, highlight=False))
     parts = Parts(load_settings(), Events(display.show))
+    if quiet and keep_notices:
+        parts.events.listen(_print_notice)
     display.bars.start()
     try:
         yield parts

@@ -14,11 +14,20 @@ _TITLE_ROWS = 4
 
 
 def read_rows(text: str) -> list[list[str]]:
+    separator, text = declared_separator(text)
+    if separator := separator or _separator(text):
+        return split_rows(text, separator)
+    return [[line.strip().strip('"')] for line in text.split("\n")]
+
+
+def declared_separator(text: str) -> tuple[str | None, str]:
+    """The one that Excel's `sep=` line names, if any, and the text after that line."""
+    declared = _DECLARED.match(text)
+    return (declared[1], text[declared.end() :]) if declared else (None, text)
+
+
+def split_rows(text: str, separator: str) -> list[list[str]]:
     csv.field_size_limit(2**31 - 1)
-    if declared := _DECLARED.match(text):
-        text, separator = text[declared.end() :], declared[1]
-    elif not (separator := _separator(text) or ""):
-        return [[line.strip().strip('"')] for line in text.split("\n")]
     try:
         return list(_rows(text, separator, strict=True))
     except csv.Error:

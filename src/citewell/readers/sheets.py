@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import pairwise
+from typing import NamedTuple
 from zipfile import ZipFile
 
 from citewell.readers.layout import Layout
@@ -18,12 +19,29 @@ Grid = list[list[str | None]]
 _STYLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*? s="(\d+)"')
 
 
+class Sheet(NamedTuple):
+    """`top` and `left` count the empty rows and columns before the grid."""
+
+    name: str
+    grid: Grid
+    top: int
+    left: int
+    is_hidden: bool
+
+
 def write_workbook(layout: Layout, data: bytes) -> None:
-    from python_calamine import CalamineWorkbook
+    for sheet in read_sheets(data):
+        layout.mark(f"sheet {sheet.name}")
+        write_grid(layout, sheet.grid)
+
+
+def read_sheets(data: bytes) -> Iterator[Sheet]:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     percentages = _percentages(ZipFile(io.BytesIO(data))) if data[:2] == b"PK" else {}
-    for name in book.sheet_names:
+    for about in book.sheets_metadata:
+        name = about.name
         sheet = book.get_sheet_by_name(name)
         top, left = sheet.start or (0, 0)
         shares = percentages.get(name, set())
@@ -34,8 +52,7 @@ def write_workbook(layout: Layout, data: bytes) -> None:
         for (y0, x0), (y1, x1) in sheet.merged_cell_ranges or ():
             if y0 >= top and x0 >= left:
                 _spread(grid[y0 - top : y1 - top + 1], x0 - left, x1 - left + 1)
-        layout.mark(f"sheet {name}")
-        write_grid(layout, grid)
+        yield Sheet(name, grid, top, left, about.visible != SheetVisibleEnum.Visible)
 
 
 def write_grid(layout: Layout, grid: Grid) -> None:

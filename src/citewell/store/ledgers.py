@@ -22,9 +22,9 @@ class Ledgers:
         )
 
     def limit(self, name: str) -> float | None:
-        usd: float | None = self._database.execute(
-            "SELECT usd FROM ledgers WHERE name = ?", name
-        )[0][0]
+        usd: float | None = self._database.execute("SELECT usd FROM ledgers WHERE name = ?", name)[
+            0
+        ][0]
         return usd
 
     def spent(self, name: str) -> float:
