@@ -21,10 +21,10 @@ Recipe = Callable[[Material, Rewriter | None, Journal], Awaitable[Report]]
 
 @dataclass(frozen=True)
 class Limits:
-    """The most that the model may spend. None is no limit."""
+    """The most that the model may spend, named as in a research request. None is no limit."""
 
-    usd: float | None = None
-    tokens: int | None = None
+    budget: float | None = None
+    max_tokens: int | None = None
 
 
 NO_LIMITS = Limits()
@@ -46,7 +46,7 @@ async def usable_model(model: str | None, parts: Parts) -> str:
 
 async def retell(run: Run, model: str, limits: Limits, recipe: Recipe, parts: Parts) -> Report:
     async def work(journal: Journal) -> Report:
-        budget = Budget(limits.usd, limits.tokens)
+        budget = Budget(limits.budget, limits.max_tokens)
         journal.account_for(budget)
         material = await material_of(await finished_run(str(run.parent), run.kind, parts), journal)
         asker = await open_asker(model, journal, budget, parts)

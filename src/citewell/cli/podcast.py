@@ -1,5 +1,54 @@
 """`citewell podcast`."""
 
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-def podcast() -> None:
-    raise NotImplementedError
+from typer import Option
+
+from citewell.cli.options import AsJson, Model, Quiet, RunId
+from citewell.cli.retelling import Sequel, deliver_retold
+
+if TYPE_CHECKING:
+    from citewell.evidence.report import Report
+    from citewell.parts import Parts
+
+
+def podcast(
+    run: RunId,
+    minutes: Annotated[
+        float | None, Option(metavar="N", help="At most this long; 5 unless given.")
+    ] = None,
+    model: Model = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Audio (.mp3, .wav), or .md, .txt or .json."),
+    ] = None,
+    as_json: AsJson = False,
+    quiet: Quiet = False,
+) -> None:
+    """Turn a run's checked claims into a podcast for two hosts, with show notes.
+
+    Given a podcast's own run, it prints or records that same script.
+
+    \b
+    citewell podcast 3f2a
+    citewell podcast 3f2a --minutes 3 -o episode.mp3
+    """
+    from citewell.cli.resume import attend
+
+    Sequel(podcast=output).check()
+    deliver_retold(attend(partial(_episode, run, minutes, model), quiet), as_json, output, quiet)
+
+
+async def _episode(
+    run_id: str, minutes: float | None, model: str | None, parts: "Parts"
+) -> "Report":
+    from citewell.api.podcast import create_podcast, do_podcast
+
+    stored = parts.store.runs.report(run_id)
+    if "podcast" in stored.extras and minutes is None and model is None:
+        return stored
+    return await do_podcast(
+        await create_podcast(run_id, parts, minutes=minutes, model=model), parts
+    )

@@ -1,5 +1,45 @@
 """`citewell post`."""
 
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-def post() -> None:
-    raise NotImplementedError
+from typer import Option
+
+from citewell.cli.options import AsJson, Model, Quiet, RunId
+from citewell.cli.retelling import Sequel, deliver_retold
+
+if TYPE_CHECKING:
+    from citewell.evidence.report import Report
+    from citewell.parts import Parts
+
+
+def post(
+    run: RunId,
+    platform: Annotated[
+        str, Option("--for", metavar="linkedin|x", help="The platform whose length it fits.")
+    ] = "linkedin",
+    model: Model = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Also save the post: .txt, .md or .json."),
+    ] = None,
+    as_json: AsJson = False,
+    quiet: Quiet = False,
+) -> None:
+    """Turn a run's checked claims into a post that is ready to paste, with its sources.
+
+    \b
+    citewell post 3f2a
+    citewell post 3f2a --for x -o post.txt
+    """
+    from citewell.cli.resume import attend
+
+    Sequel(post=output).check()
+    deliver_retold(attend(partial(_post, run, platform, model), quiet), as_json, output, quiet)
+
+
+async def _post(run_id: str, platform: str, model: str | None, parts: "Parts") -> "Report":
+    from citewell.api.post import create_post, do_post
+
+    return await do_post(await create_post(run_id, parts, platform=platform, model=model), parts)

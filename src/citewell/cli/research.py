@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Option
 
 from citewell.cli import options
+from citewell.cli.retelling import PodcastFile, PostFile, Sequel
 
 if TYPE_CHECKING:
     from citewell.api.request import ResearchRequest
@@ -39,6 +40,8 @@ def research(
         bool, Option("--review", help="Stop to review each round's queries, and the sources.")
     ] = False,
     output: options.OutputFile = None,
+    podcast: PodcastFile = None,
+    post: PostFile = None,
     as_json: options.AsJson = False,
     quiet: options.Quiet = False,
 ) -> None:
@@ -47,6 +50,7 @@ def research(
     \b
     citewell research "Who leads the team that runs the billing service?" --in examples/
     citewell research "How do heat pumps work in cold climates?" -o report.md
+    citewell research "Give an overview of Larkspur" --in examples/ --podcast episode.mp3
     """
     from citewell.api.research import start_research
     from citewell.cli.request import request_from
@@ -56,11 +60,13 @@ def research(
     request = replace(request_from(context.params), question=question, review=review)
     if output:
         check_destination(output)
+    sequel = Sequel(podcast, post)
+    sequel.check(output)
     if model is None and not quiet:
         _suggest_model()
     if not (as_json or quiet) and all(s and s.isatty() for s in (sys.stdin, sys.stderr)):
         request = _with_scope(request)
-    conclude(attend(partial(start_research, request), quiet), as_json, output, quiet)
+    conclude(attend(partial(start_research, request), quiet), as_json, output, quiet, sequel)
 
 
 def _suggest_model() -> None:

@@ -5,11 +5,13 @@ import sys
 from collections.abc import Callable, Coroutine
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Exit, Option
 
 from citewell.cli.options import AsJson, OutputFile, Quiet, RunId
+from citewell.cli.retelling import PodcastFile, PostFile, Sequel, deliver_retold
+from citewell.cli.store import configured_store
 from citewell.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,7 +19,10 @@ if TYPE_CHECKING:
     from citewell.evidence.report import Report
     from citewell.parts import Parts
 
+T = TypeVar("T")
+
 _INTERRUPTED = 130
+_NO_SEQUEL = Sequel()
 
 
 def resume(
@@ -27,6 +32,8 @@ def resume(
         Option(metavar="TEXT", help="The answer to a review, or what to add to a finished run."),
     ] = None,
     output: OutputFile = None,
+    podcast: PodcastFile = None,
+    post: PostFile = None,
     as_json: AsJson = False,
     quiet: Quiet = False,
 ) -> None:
@@ -41,11 +48,14 @@ def resume(
     from citewell.render.export import check_destination
 
     if output:
-        check_destination(output)
-    conclude(attend(partial(resume_run, run, feedback=feedback), quiet), as_json, output, quiet)
+        check_destination(output, configured_store().runs.get(run).kind)
+    sequel = Sequel(podcast, post)
+    sequel.check(output)
+    report = attend(partial(resume_run, run, feedback=feedback), quiet)
+    conclude(report, as_json, output, quiet, sequel)
 
 
-def attend(work: "Callable[[Parts], Coroutine[Any, Any, Report]]", quiet: bool) -> "Report":
+def attend(work: "Callable[[Parts], Coroutine[Any, Any, T]]", quiet: bool) -> T:
     """Does a run's work with its progress on show. Ctrl-C ends the process at once."""
     import asyncio
 
@@ -67,9 +77,12 @@ def attend(work: "Callable[[Parts], Coroutine[Any, Any, Report]]", quiet: bool) 
             os._exit(_INTERRUPTED)
 
 
-def conclude(report: "Report", as_json: bool, output: Path | None, quiet: bool) -> None:
+def conclude(
+    report: "Report", as_json: bool, output: Path | None, quiet: bool, sequel: Sequel = _NO_SEQUEL
+) -> None:
     """On a terminal, a review is answered on the spot. Anywhere else, the command returns."""
     from citewell.cli.output import deliver
+    from citewell.render.retold import is_retold
 
     while report.status == "awaiting_feedback":
         # `output` is for the report: a list of queries must not take its place.
@@ -77,11 +90,16 @@ def conclude(report: "Report", as_json: bool, output: Path | None, quiet: bool) 
         can_ask = not as_json and all(s and s.isatty() for s in (sys.stdin, sys.stdout))
         answered = _answer(report, quiet) if can_ask and report.kind == "research" else None
         if answered is None:
-            if output:
-                print(f"Nothing is saved to {output} yet: give -o to `resume`.", file=sys.stderr)
+            files = {"-o": output, "--podcast": sequel.podcast, "--post": sequel.post}
+            for flag, file in ((flag, file) for flag, file in files.items() if file):
+                print(f"Nothing is saved to {file} yet: give {flag} to `resume`.", file=sys.stderr)
             return
         report = answered
-    deliver(report, as_json, output)
+    if is_retold(report) and not output:
+        deliver_retold(report, as_json, None, quiet)
+    else:
+        deliver(report, as_json, output)
+    sequel.make(report, quiet)
     if _is_negative(report):
         raise Exit(1)
 

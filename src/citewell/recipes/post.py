@@ -1,5 +1,6 @@
 """A finished run as a post that fits its platform, sources included."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -28,7 +29,10 @@ _JOB = "Write the post in up to {count} sentences, each under {characters} chara
 _SENTENCE_CHARACTERS = 200
 _FACTS_SHOWN = 20
 _LEADING_POINTS = 2
-_SHORT_TITLE = 50
+_SHORT_TITLE = 60
+_MAY_MEAN_TITLE = re.compile(
+    r"The (?![a-z]+ of [A-Z])[a-z]|(?:\S+ ){0,6}?(?i:he|she|his|her|its?|this|we|they|their)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -116,12 +120,18 @@ def _line(point: Point, material: Material, numbered: list[Source]) -> str:
     text = f"“{point.text}”" if point.is_quoted else as_sentence(point.text)
     if point.claims[0].cell:
         text = f"{point.label}, {point.topic.lower()}: {text}"
-    elif point.label:
+    elif _needs_label(point, material):
         text = f"{point.label}: {text}"
     if is_disputed(point, material.run):
         text += " (Sources disagree on this.)"
     marks = "".join(f"[{n}]" for n, one in enumerate(numbered, 1) if one.id in point.sources)
     return f"{text} {marks}".rstrip()
+
+
+def _needs_label(point: Point, material: Material) -> bool:
+    """A title is among the sources anyway, and is repeated only for an "it" that may mean it."""
+    is_title = point.label == title_of(material.sources_of([point])[0])
+    return bool(point.label) and (not is_title or _MAY_MEAN_TITLE.match(point.text) is not None)
 
 
 def _credits(platform: Platform, material: Material, sources: Sequence[Source]) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from citewell.recipes.podcast.numbers import cardinal, number
+from citewell.recipes.podcast.numbers import cardinal, number, plural
 
 NUMBER = r"(?:\d{1,3}(?:,\d{2,3})*,\d{3}(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
 
@@ -46,24 +46,30 @@ _HUNDREDTHS = {"dollar": ("cent", "cents"), "euro": ("cent", "cents"), "pound": 
 _SCALES = _table("k K=thousand; m M mn MM=million; b B bn Bn=billion; T tn trn=trillion")
 _SCALE_WORD = r"[ -](?:thousand|million|billion|trillion|lakh|crore)\b"
 _MONEY_SCALE = rf"{_SCALE_WORD}|(?: ?(?:{_any_of(_SCALES)}))\b(?![-/]\w{{1,2}}\b)"
-# Away from money, "5m" is a length and "5T" could be anything.
-_COUNT_SCALE = rf"{_SCALE_WORD}|(?:k|K|M|B|bn|mn)\b"
+_COUNTED = (
+    r" (?:people|users|customers|subscribers|members|visitors|viewers|views|downloads|followers|"
+    r"residents|units|homes|households|jobs|barrels|tonnes|tons|tokens|parameters|records)\b"
+)
+# Away from money, a letter may be anything: 3M, 4K, 401k, 5m. Said as a letter, it is never wrong.
+_COUNT_SCALE = rf"{_SCALE_WORD}|(?:bn|mn|(?<!401)k|(?<=\.\d)[KMB])\b| ?[KmMB](?={_COUNTED})"
+_DIMENSION = re.compile(r"[ -](?:long|high|tall|wide|deep|thick|above|below|away|apart|across)\b")
 _CURRENCY = _any_of(_CURRENCIES)
 _TO = r" ?[-–—] ?| to "
 _PER = r"(?: ?/ ?(?P<per>[A-Za-zµ]+[²³]?))?"
 _ARTICLE = r"(?P<article>\b[Aa]n? )?"
 
 _MONEY = re.compile(
-    rf"{_ARTICLE}(?<![A-Za-z])(?P<unit>{_CURRENCY}) ?(?P<low>{NUMBER})(?P<low_scale>{_MONEY_SCALE})?"
+    rf"{_ARTICLE}(?<![A-Za-z])(?P<unit>{_CURRENCY}) ?"
+    rf"(?P<low>{NUMBER})(?P<low_scale>{_MONEY_SCALE})?"
     rf"(?:(?:(?:{_TO})(?P=unit) ?|[-–])(?P<high>{NUMBER})(?P<high_scale>{_MONEY_SCALE})?)?{_PER}"
 )
 _MEASURE = re.compile(
-    rf"{_ARTICLE}(?<![\w.])(?P<low>{NUMBER})(?P<low_scale>{_COUNT_SCALE})?"
+    # In "from 2019 to 25 km", the year starts no range.
+    rf"{_ARTICLE}(?<![\w.])(?!(?:19|20)\d\d to \d{{1,3}}(?![\d,]))"
+    rf"(?P<low>{NUMBER})(?P<low_scale>{_COUNT_SCALE})?"
     rf"(?:(?:{_TO})(?P<high>{NUMBER})(?P<high_scale>{_COUNT_SCALE})?)?"
     rf"(?:(?P<joint>[ -]?)(?P<unit>{_any_of([*_UNITS, *_CURRENCIES])})(?![\w'’]|\.[a-z]){_PER}|\b)"
 )
-# In "5 m people", the m is no meter.
-_COUNTED = re.compile(r" (?:people|users|customers|subscribers|units|homes|jobs|barrels|tonnes)\b")
 
 
 def say_amounts(text: str) -> str:
@@ -74,30 +80,44 @@ def say_amounts(text: str) -> str:
 
 
 def _money(match: re.Match[str]) -> str:
-    name = _CURRENCIES[match["unit"]]
-    whole, _, cents = match["low"].partition(".")
-    small = _HUNDREDTHS.get(name.rpartition(" ")[2])
-    if not (small and len(cents) == 2) or match["high"] or match["low_scale"]:
+    name, ends = _CURRENCIES[match["unit"]], list(filter(None, (match["low"], match["high"])))
+    has_cents = any(re.search(r"\.\d\d$", end) for end in ends)
+    is_price = name.rpartition(" ")[2] in _HUNDREDTHS and has_cents
+    if not is_price or match["low_scale"] or match["high_scale"]:
         return _amount(match, name)
+    return f"{match['article'] or ''}{' to '.join(_price(end, name) for end in ends)}{_per(match)}"
+
+
+def _price(written: str, name: str) -> str:
+    whole, _, cents = written.partition(".")
+    if len(cents) != 2 or not written.strip("0."):
+        return f"{number(written.removesuffix('.00'))} {_named(name, written == '1')}"
+    small = _HUNDREDTHS[name.rpartition(" ")[2]][int(cents) != 1]
     pieces = [f"{number(whole)} {_named(name, whole == '1')}"] if whole.strip("0") else []
-    pieces += [f"{cardinal(int(cents))} {small[int(cents) != 1]}"] if int(cents) else []
-    return f"{match['article'] or ''}{' and '.join(pieces) or f'zero {name}s'}{_per(match)}"
+    return " and ".join(pieces + [f"{cardinal(int(cents))} {small}"] * bool(int(cents)))
 
 
 def _measure(match: re.Match[str]) -> str:
-    unit = match["unit"]
-    if unit == "m" and _COUNTED.match(match.string, match.end()):
-        return _amount(match, "million", is_counted=False)
+    unit, is_joined = match["unit"], not match["joint"]
+    if (
+        is_joined
+        and unit == "m"
+        and not (match["per"] or _DIMENSION.match(match.string, match.end()))
+    ):
+        return match[0].removesuffix("m") + " M"
+    # Boeing makes 747s.
+    if is_joined and unit == "s" and re.fullmatch(r"\d{3,}", match["low"]):
+        return (match["article"] or "") + plural(number(match["low"]))
     if unit or match["low_scale"] or match["high_scale"]:
         return _amount(match, _UNITS.get(unit) or _CURRENCIES.get(unit, ""))
     return match[0]
 
 
-def _amount(match: re.Match[str], name: str, is_counted: bool = True) -> str:
+def _amount(match: re.Match[str], name: str) -> str:
     ends = [_scaled(match[end], match[f"{end}_scale"]) for end in ("low", "high") if match[end]]
     # As in "a five million dollar deal" and "the ten-kilometer race".
     describes = bool(match["article"]) or match.groupdict().get("joint") == "-"
-    unit = _named(name, describes or ends == ["one"] or not is_counted)
+    unit = _named(name, describes or ends == ["one"])
     return f"{match['article'] or ''}{' to '.join(ends)} {unit}".rstrip() + _per(match)
 
 

@@ -23,12 +23,15 @@ _ISO = re.compile(
 )
 _NUMERIC = re.compile(rf"{_FREE}({_D})([/.])({_D})\2({_YEAR}){_ALONE}")
 _DAY_FIRST = re.compile(rf"(?:\b(?P<the>[Tt]he) )?{_FREE}{_DAYS}(?: of |[ -]){_MONTH}-?{_IN_YEAR}")
-_MONTH_FIRST = re.compile(rf"{_MONTH} {_DAYS}{_IN_YEAR}")
+# "In May 5 people left" has no day in it.
+_MONTH_FIRST = re.compile(rf"(?!(?<=\b[Ii]n )\w+ \d+ [a-z]){_MONTH} {_DAYS}{_IN_YEAR}")
 _MONTH_YEAR = re.compile(rf"{_MONTH} (?P<year>{_YEAR}){_ALONE}")
 _TIME_RANGE = re.compile(rf"{_FREE}({_CLOCK}|\d\d?) ?[-–] ?(?={_CLOCK})")
 _TIME = re.compile(rf"(?<![\w.,:$€£]){_CLOCK}")
 _QUARTER = re.compile(rf"(?:\b([Tt]he) )?\b([QH])([1-4])\b(?: (?:of )?({_YEAR}|FY ?\d+)\b)?")
-_DECADE = re.compile(rf"(?<![\w.,$€£])({_YEAR})(?<=0)['’]?s\b|(?:['’]|(?<=the ))([2-9]0)s\b")
+_DECADE = re.compile(
+    rf"(?<![\w.,$€£])({_YEAR})(?<=0)['’]?s\b|(?:['’]|(?<=the )|(?<=their )|(?<=his )|(?<=her ))([2-9]0)s\b"
+)
 _YEARS = re.compile(rf"{_FREE}({_YEAR}) ?[-–/] ?({_YEAR}|\d\d){_ALONE}(?!-\d)")
 _ONE_YEAR = re.compile(rf"(?<![\w.,])(?:{_YEAR}){_ALONE}")
 _BEFORE_YEAR = re.compile(r"\b(?:in|since|until|by|before|after|during|the|its|a|year) $", re.I)
@@ -90,7 +93,10 @@ def _weekdays(match: re.Match[str]) -> str:
 def _time(match: re.Match[str]) -> str:
     hour, minute, *_ = *map(int, re.findall(r"\d+", match[0])), 0
     half = re.sub(r"[^APM]", "", match[0].upper())
-    on_the_hour = "" if half else "o'clock" if 0 < hour <= 12 else "hundred"
+    # A time by the 24-hour clock. With other minutes it may as well be a verse or a duration.
+    if not half and minute % 15 == 0 and (hour > 12 or match[0].startswith(f"0{hour}")):
+        hour, half = hour % 12 or 12, "PM" if 12 < hour < 24 else "AM"
+    on_the_hour = "" if half else "o'clock"
     said = " ".join(filter(None, (cardinal(hour), two_digits(minute) or on_the_hour, half)))
     after = match.string[match.end() :]
     ends_sentence = match[0].endswith(".") and re.match(r"$| [A-Z][a-z]", after)

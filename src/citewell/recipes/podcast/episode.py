@@ -19,7 +19,7 @@ from citewell.recipes.podcast.script import (
 )
 from citewell.recipes.retelling.framing import is_safe_question
 from citewell.recipes.retelling.material import Material
-from citewell.recipes.retelling.points import Point, best_first
+from citewell.recipes.retelling.points import ANSWER, FINDING, Point, best_first
 from citewell.recipes.retelling.public import address_of, title_of
 from citewell.recipes.retelling.rewriter import Rewriter, Told
 from citewell.render.escaping import escape
@@ -100,22 +100,26 @@ def _assembled(material: Material, minutes: float) -> Outline:
 
 
 def _outline(points: Sequence[Point]) -> Outline:
-    points = _columns_together(points)
+    points = _in_speaking_order(points)
     if len(points) < _FULL_EPISODE:
         return Outline(exchanges_of(points))
     short = [p for p in points if len(p.text.split()) <= _HOOK_WORDS and not p.claims[0].cell]
     hooks = (p for p in best_first(short) if p is not points[0] and re.search(r"\d", p.text))
     hook = next(hooks, None)
-    takeaway = points[0] if points[0] in short and points[0].rank == 0 else None
+    takeaway = points[0] if points[0] in short and points[0].rank == ANSWER else None
     return Outline(exchanges_of([p for p in points if p is not hook]), hook, takeaway)
 
 
-def _columns_together(points: Sequence[Point]) -> list[Point]:
-    """A table is written row by row, but a listener compares on one point at a time."""
-    firsts: dict[object, int] = {}
-    for place, point in enumerate(points):
-        firsts.setdefault(point.topic if point.claims[0].cell else point, place)
-    return sorted(points, key=lambda p: firsts[p.topic if p.claims[0].cell else p])
+def _in_speaking_order(points: Sequence[Point]) -> list[Point]:
+    """A listener follows one column of a table at a time, and one source of loose findings."""
+
+    def group(point: Point) -> object:
+        if point.claims[0].cell:
+            return point.topic
+        return point.sources[0] if point.is_quoted and point.rank == FINDING else point
+
+    groups = list(dict.fromkeys(map(group, points)))
+    return sorted(points, key=lambda point: groups.index(group(point)))
 
 
 async def _rewritten(
@@ -181,6 +185,6 @@ def _show_notes(sources: Sequence[Source]) -> str:
 
 def _entry(source: Source) -> str:
     weaker = "search snippet only" if source.kind == "snippet" else None
-    details = ", ".join(filter(None, (source.author, (source.published_at or "")[:10], weaker)))
+    details = ", ".join(filter(None, ((source.published_at or "")[:10], weaker)))
     entry = escape(f"{title_of(source)} ({details})" if details else title_of(source))
     return f"{entry}: <{address}>" if (address := address_of(source)) else entry

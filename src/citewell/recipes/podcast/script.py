@@ -5,13 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, groupby
 
-from citewell.evidence.sources import Source
-from citewell.evidence.words import terms
-from citewell.recipes.podcast.spoken import for_the_ear
+from citewell.recipes.podcast.narrator import Narrator
+from citewell.recipes.podcast.spoken import for_the_ear, without_addresses
 from citewell.recipes.retelling.material import Material
-from citewell.recipes.retelling.points import Point, is_disputed
-from citewell.recipes.retelling.public import address_of, as_sentence, title_of
-from citewell.web.addresses import host_of
+from citewell.recipes.retelling.points import Point
+from citewell.recipes.retelling.public import as_sentence
 
 HOSTS = ("Host A", "Host B")
 # Of the default voices, pauses included.
@@ -32,9 +30,7 @@ _NEW_TOPICS = (
     "That brings us to {topic}.",
 )
 _COMPARISONS = ("How do they compare on {topic}?", "And on {topic}?", "What about {topic}?")
-_CREDITS = ("This is from {source}.", "Here's how {source} puts it.", "Now from {source}.")
 _ANSWER_WORDS = 55
-_SPOKEN_TITLE_WORDS = 9
 
 
 @dataclass(frozen=True)
@@ -78,11 +74,14 @@ def exchanges_of(points: Sequence[Point]) -> tuple[Exchange, ...]:
 
 def turns_of(outline: Outline, material: Material) -> list[Turn]:
     """The script as it is spoken."""
-    is_english = material.subject.is_english
-    lines = _Conversation(outline, material).lines() if is_english else _reading(outline, material)
+    if material.subject.is_english:
+        written = list(_Conversation(outline, material).lines())
+        whole = " ".join(text for _, text in written)
+        lines = [(host, for_the_ear(text, whole)) for host, text in written]
+    else:
+        lines = [(host, without_addresses(text)) for host, text in _reading(outline, material)]
     by_host = groupby(lines, key=lambda line: line[0])
-    said = [(host, " ".join(for_the_ear(t, is_english) for _, t in own)) for host, own in by_host]
-    return [Turn(HOSTS[host], text.strip()) for host, text in said if text.strip()]
+    return [Turn(HOSTS[host], " ".join(text for _, text in own)) for host, own in by_host]
 
 
 def minutes_of(turns: Sequence[Turn]) -> float:
@@ -105,23 +104,20 @@ class _Conversation:
         self._outline = outline
         self._material = material
         self._follow_ups, self._new_topics = cycle(_FOLLOW_UPS), cycle(_NEW_TOPICS)
-        self._comparisons, self._credits = cycle(_COMPARISONS), cycle(_CREDITS)
-        self._introduced: list[str] = []
-        self._label = ""
+        self._comparisons = cycle(_COMPARISONS)
+        self._narrator = Narrator(material)
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """Each with its host. The hosts change roles with the topic."""
-        asker, topic = 0, ""
+        """Each with its host. The hosts change roles at every second new topic."""
+        asker, topics = 1, [""]
         yield from self._opening()
         for place, exchange in enumerate(self._outline.exchanges):
             first = exchange.answer[0]
-            is_new = first.topic not in ("", topic)
-            question = exchange.question or self._question(first, is_new, is_first=not place)
-            yield asker, question
-            yield 1 - asker, " ".join(map(self._told, exchange.answer))
-            topic = first.topic
-            if place % 3 == 2 and place < len(self._outline.exchanges) - 1:
-                asker = 1 - asker
+            if is_new := first.topic not in ("", topics[-1]):
+                topics.append(first.topic)
+                asker = 1 - asker if len(topics) % 2 and place else asker
+            yield asker, exchange.question or self._question(first, is_new, is_first=not place)
+            yield 1 - asker, " ".join(map(self._narrator.tell, exchange.answer))
         yield from self._close(asker)
 
     def _opening(self) -> Iterator[tuple[int, str]]:
@@ -129,69 +125,27 @@ class _Conversation:
         today = "Today's question" if subject.is_question else "Today's subject"
         announcement = f"{today}: {as_sentence(subject.text)}"
         count = len(self._material.sources_of(self._outline.points))
-        origin = f"Everything you'll hear comes from {count} source{'s' * (count > 1)}."
+        origin = f"Every fact you'll hear comes from {count} source{'s' * (count > 1)}."
         if hook:
-            yield 1, f"Here's something to start with. {self._told(hook)}"
-            yield 0, f"Welcome to the show. {announcement} {origin}"
+            yield 0, f"Here's something to start with. {self._narrator.tell(hook)}"
+            yield 1, f"And with that, welcome to the show. {announcement} {origin}"
         else:
-            yield 0, announcement
-            yield 1, f"Welcome to the show. {origin}"
+            yield 0, f"Welcome to the show. {announcement} {origin}"
 
     def _question(self, point: Point, is_new_topic: bool, is_first: bool) -> str:
         if is_new_topic:
             phrases = self._comparisons if point.claims[0].cell else self._new_topics
-            return next(phrases).format(topic=_in_a_sentence(point.topic, self._material))
+            return next(phrases).format(topic=self._narrator.name(point.topic))
         if is_first:
             asks = self._material.subject.is_question
             return "So, what did you find?" if asks else "So, what's the big picture?"
         return next(self._follow_ups)
 
-    def _told(self, point: Point) -> str:
-        """A source's own words are credited to it, since a listener sees no quotation marks."""
-        credit, label = "", point.label
-        if point.is_quoted and not point.claims[0].cell:
-            [source] = self._material.sources_of([point])[:1]
-            credit = self._credit(source)
-            label = "" if set(terms(label)) <= set(terms(_spoken_name(source))) else label
-            label = "" if label == self._label and not credit else label
-            self._label = point.label
-            label = label and f"On {_in_a_sentence(label, self._material)}"
-        text = as_sentence(f"{label}: {point.text}" if label else point.text)
-        doubt = "The sources disagree on that." if is_disputed(point, self._material.run) else ""
-        return " ".join(filter(None, (credit, text, doubt)))
-
-    def _credit(self, source: Source) -> str:
-        if self._introduced[-1:] == [source.id]:
-            return ""
-        phrase = "Back to {source}." if source.id in self._introduced else next(self._credits)
-        self._introduced.append(source.id)
-        return phrase.format(source=_spoken_name(source))
-
     def _close(self, asker: int) -> Iterator[tuple[int, str]]:
         if takeaway := self._outline.takeaway:
             yield asker, "Before we go, what's the one thing to remember?"
-            yield 1 - asker, as_sentence(takeaway.labelled)
+            yield 1 - asker, self._narrator.tell(takeaway)
         if self._material.run.status == "partial":
             yield asker, "That's not the whole story: the research left some questions open."
         yield asker, "That's it for today. You'll find the sources in the show notes."
         yield 1 - asker, "Thanks for listening."
-
-
-def _spoken_name(source: Source) -> str:
-    """Its title, less the site's name after it. A long one is too much for the ear."""
-    title = title_of(source)
-    name = re.split(r" [|·–—-] ", title)[0].rstrip(".?!:")
-    if len(name.split()) > _SPOKEN_TITLE_WORDS:
-        name = name.partition(": ")[0]
-    address = address_of(source)
-    if len(name.split()) > _SPOKEN_TITLE_WORDS or (address and title == host_of(address)):
-        return "a page in the show notes" if address else "a document in the show notes"
-    return f"“{name}”" if address else f"the “{name}” document"
-
-
-def _in_a_sentence(heading: str, material: Material) -> str:
-    """Without the capital that it has only for opening a line."""
-    first, *rest = heading.rstrip(".:?").split(" ")
-    is_name = any(f" {first}" in point.text for point in material.points)
-    is_plain = first[1:].islower() and not is_name and all(word.islower() for word in rest)
-    return " ".join([first.lower() if is_plain else first, *rest])

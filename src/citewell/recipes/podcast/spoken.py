@@ -23,6 +23,11 @@ _ASIDE = rf" ?[(<](?:(?i:see|at|source:) )?(?:{_EMAIL}|{_WEB})[)>]"
 _ROMAN = "I II III IV V VI VII VIII IX X".split()
 _NUMBERED = r"\b((?i:phase|part|type|stage|tier|class|chapter|title|level|volume|war))"
 _DOTTED = r"\d{1,4}(?:\.(?:\d{1,4}|x\b))+"
+_OPENERS = "In|On|At|By|The|About|Only|Just|Of|Over|Around|Nearly|From|To|Some|With"
+_NAMED_VERSIONS = re.compile(
+    rf"(?:\b(?i:versions?|releases?|sections?)|\b(?!(?:{_OPENERS})\b)[a-z]*[A-Z][\w+#]*)"
+    rf"[ -]{_DOTTED}(?:(?:,? (?:and|or|to|through) |, |[-–]){_DOTTED})*"
+)
 _SHOUTED = r"\b(?:MUST|SHALL|SHOULD|MAY|NOT|REQUIRED|RECOMMENDED|OPTIONAL)\b"
 
 
@@ -39,7 +44,8 @@ def _versions(match: re.Match[str]) -> str:
 def _fraction(match: re.Match[str]) -> str:
     top, bottom = int(match[2]), int(match[3])
     if not 0 < top < bottom <= 10 or bottom in (5, 10):
-        joint = " " if (top, bottom) == (24, 7) else " out of " if top <= bottom else " over "
+        is_phrase = (top, bottom) in ((24, 7), (50, 50), (9, 11))
+        joint = " " if is_phrase else " out of " if top <= bottom else " over "
         return f"{match[1] or ''}{cardinal(top)}{joint}{cardinal(bottom)}"
     part = {2: "half", 4: "quarter"}.get(bottom) or ordinal(bottom)
     whole = f"{match[1]}and " if match[1] else ""
@@ -47,6 +53,7 @@ def _fraction(match: re.Match[str]) -> str:
 
 
 def _telephone(match: re.Match[str]) -> str:
+    """Or any other code of digits in groups."""
     return "plus " * match[0].startswith("+") + ", ".join(map(digits, re.findall(r"\d+", match[0])))
 
 
@@ -69,11 +76,15 @@ _BEFORE_FIGURES: list[Rule] = [
         r"(?<![\w.])\+\d{1,3}(?:[ -]\(?\d{1,4}\)?){2,5}\b|(?:\(\d{3}\) ?|\b\d{3}-)\d{3}-\d{4}\b",
         _telephone,
     ),
-    (r"(?<![\w%)])[-−](?=[$€£]?\.?\d)", "minus "),
-    (r"(?<=\d)[\u202f\u2009](?=\d{3}\b)", ","),
+    (r"(?<![\w%)^])[-−](?=[$€£]?\.?\d)", "minus "),
+    (r"(?<![\w.,])\d{1,3}(?:[ \u202f\u2009]\d{3})+\b", lambda m: ",".join(m[0].split())),
+    (r"\b([Bb]etween \S*\d[%kKM]?)[-–](?=[$€£]?\d+(?:[^\d-]|$))(?<!\d{4}[-–])", r"\1 and "),
+    (r"(?<=\d)[eE]([-−]\d{1,3})\b", r" × 10^\1"),
+    (r"\^[-−](?=\d)", " to the power of minus "),
+    (r"\b\d+(?:-\d+){3,}\b", _telephone),
     (r"(?<![\d,.])(\d+),(\d\d?)(?= ?[%€])", r"\1.\2"),
     (r"(?<=\d) ?[x×] ?(?=\d(?!\d* ?\^))", " by "),
-    (r"\^(?=-?\d)", " to the power of "),
+    (r"\^(?=\d)", " to the power of "),
     (r"[½⅓⅔¼¾⅛]", lambda m: " " + unicodedata.normalize("NFKC", m[0]).replace("⁄", "/")),
     (
         rf"{_NUMBERED} ([IVX]{{1,4}})\b",
@@ -84,12 +95,7 @@ _BEFORE_FIGURES: list[Rule] = [
 # Whatever has a unit is spoken by now.
 _BEFORE_YEARS: list[Rule] = [
     (r"(?<![\d.])\d{1,4}(?:\.(?:\d{1,4}|x\b)){2,}|\b\d+\.x\b", _version),
-    (
-        rf"(?:\b(?i:versions?|releases?|sections?)|\b(?!(?:In|On|At|By|The|About|Only|Just|Of|Over|"
-        rf"Around|Nearly|From|To)\b)[a-z]*[A-Z][\w+#]*)[ -]{_DOTTED}"
-        rf"(?:(?:,? (?:and|or|to|through) |, |[-–]){_DOTTED})*",
-        _versions,
-    ),
+    (_NAMED_VERSIONS.pattern, _versions),
     (
         r"\b(\d{1,3}(?:,\d{3}){0,3}|\d{1,9})(?:st|nd|rd|th)\b",
         lambda m: ordinal(int(m[1].replace(",", ""))),
@@ -99,6 +105,8 @@ _BEFORE_YEARS: list[Rule] = [
 _LAST: list[Rule] = [
     (rf"(?<![\w.-])({NUMBER})(?:[-–]| – )(?=\d[\d,.]*(?![\d-]))", r"\1 to "),
     (r"(?<=\d):(?=\d)", " to "),
+    (r"(?<=\d) ?/ ?(?=(?:5|10|100)\b)", " out of "),
+    (r"(?<=\d) ?/ ?(?=\d)", " slash "),
     (NUMBER, _number),
     (_SHOUTED, lambda match: match[0].lower()),
     (r"\band/or\b", "and or"),
@@ -117,6 +125,7 @@ _SYMBOLS = {
     "≤": "at most",
     "≥": "at least",
     "×": "times",
+    "−": "minus",
     "→": "to",
     "%": "percent",
     "§": "section",
@@ -138,15 +147,25 @@ _PAUSES: list[Rule] = [
 ]
 
 
-def for_the_ear(text: str, is_english: bool = True) -> str:
-    """With no addresses or marks. In English, figures and symbols become words too."""
-    if not is_english:
-        return _apply([*((pattern, "") for pattern, _ in _ADDRESSES), *_PAUSES], text)
-    text = _apply([*_ADDRESSES, *_BEFORE_FIGURES], text)
-    text = say_years(_apply(_BEFORE_YEARS, say_amounts(say_dates(text))))
-    text = _apply(_LAST, text).translate({ord(s): f" {word} " for s, word in _SYMBOLS.items()})
-    text = _apply(_PAUSES, text)
+def for_the_ear(text: str, context: str = "") -> str:
+    """English with its figures and symbols as words, and with no addresses or marks.
+
+    `context` is the text around it. Where that has "Python 3.13", a bare 3.14 is a version too.
+    """
+    named = _NAMED_VERSIONS.findall(f"{context} {text}")
+    majors = "|".join({major for found in named for major in re.findall(r"(\d+)\.", found)[:1]})
+    text = say_amounts(say_dates(_apply([*_ADDRESSES, *_BEFORE_FIGURES], text)))
+    text = _apply(_BEFORE_YEARS, text)
+    if majors:
+        text = re.sub(rf"(?<![\d.,])(?:{majors})\.\d\d(?!\d| \w+illion)", _version, text)
+    text = _apply(_LAST, say_years(text))
+    text = _apply(_PAUSES, text.translate({ord(s): f" {word} " for s, word in _SYMBOLS.items()}))
     return re.sub(r"(?:^|(?<=\w\w[.!?] ))[a-z](?=[a-z]*\b)", lambda match: match[0].upper(), text)
+
+
+def without_addresses(text: str) -> str:
+    """All that can be done for other languages. Their voices read digits in their own way."""
+    return _apply([*((pattern, "") for pattern, _ in _ADDRESSES), *_PAUSES], text)
 
 
 def _apply(rules: list[Rule], text: str) -> str:

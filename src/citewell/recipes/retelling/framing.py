@@ -32,9 +32,9 @@ _SMALL_TALK = frozenset(
         version walk want way well whole work worth"""
     )
 )
+_ASKS = r"(?:who|whose|what|which|when|where|why|how)\b"
 _OPEN_QUESTION = re.compile(
-    r"(?:^|[,:] |^(?:and|so|but|now|then|okay) (?:\w+ )?)(?:who|whose|what|which|when|where|why|how)\b"
-    r"[^.!?]*\?$",
+    rf"(?:(?:and|so|but|now|then|okay|right|well),? ){{0,2}}{_ASKS}[^.!?,;:–—]*\?",
     re.IGNORECASE,
 )
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
@@ -73,7 +73,7 @@ def subject_of(run: Report, told: Sequence[str]) -> Subject:
     asked = " ".join(_ADDRESS.sub("this page", plain(run.question, run.sources)).split())
     sentences = [asked[start:end] for start, end in split_prose(asked)] or [run.question]
     first = next((s for s in sentences if s.endswith(("?", "？"))), sentences[0])
-    if re.match(r"(?i:who|what|which|when|where|why|how)\b", first):
+    if re.match(_ASKS, first, re.IGNORECASE):
         text = first.rstrip(".?") + "?"
     else:
         topic = topic_of(first)
@@ -94,7 +94,7 @@ def is_safe_question(text: str, facts: Iterable[str]) -> bool:
     pieces = [text[start:end] for start, end in split_prose(text)]
     return (
         0 < len(text) <= _LONGEST_PROMPT
-        and all(is_small_talk(piece) or _OPEN_QUESTION.search(piece) for piece in pieces)
+        and all(is_small_talk(piece) or _OPEN_QUESTION.fullmatch(piece) for piece in pieces)
         and _adds_nothing(text, facts)
     )
 

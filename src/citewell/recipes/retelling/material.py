@@ -11,6 +11,7 @@ from citewell.evidence.sources import Source
 from citewell.loop.journal import Journal
 from citewell.recipes.retelling.framing import Subject, subject_of
 from citewell.recipes.retelling.points import NothingToTellError, Point, points_of
+from citewell.render.markdown import AUDIT_KINDS
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ class Material:
         sources = [replace(self.run.source(one), note="") for one in dict.fromkeys(cited)]
         return Report(
             id="",
-            question=self.run.question,
+            # An audit's question is the path of a file.
+            question=self.subject.title if self.run.kind in AUDIT_KINDS else self.run.question,
             status="complete",
             kind=kind,
             sections=(Section(f"What the {kind} says", tuple(claims)),) if claims else (),

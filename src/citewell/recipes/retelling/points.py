@@ -24,9 +24,11 @@ _LEANS_BACK = re.compile(
     r"If (?:it|so|not|they)|The (?:former|latter))\b"
 )
 _CODE = re.compile(r"[{}]|==|->|>>>|\w\(\w*[,=]")
+_NO_TOPICS = ("abstract", "introduction", "overview", "summary", "findings", "conclusion")
 _SAME_WORDING = 0.85
-_RANKS = {SUMMARY: 0, FINDINGS: 1, CONCLUSION: 3}
-_DETAIL = 2
+
+ANSWER, FINDING, DETAIL, CLOSING = range(4)
+_RANKS = {SUMMARY: ANSWER, FINDINGS: FINDING, CONCLUSION: CLOSING}
 
 
 class NothingToTellError(InputError):
@@ -46,7 +48,7 @@ class Point:
     claims: tuple[Claim, ...]
     label: str = ""
     topic: str = ""
-    rank: int = 0
+    rank: int = ANSWER
     is_quoted: bool = False
 
     @property
@@ -76,7 +78,7 @@ def require_evidence(run: Report, made: str) -> None:
         raise InputError(f"Run {run.id} is {state}, and a {made} needs a finished run.")
     if not any(map(_is_supported, run.claims())):
         why = "found no evidence" if run.status == "no_evidence" else "has no supported claim"
-        raise NothingToTellError(f"Run {run.id} {why}, so there is nothing to make a {made} of.")
+        raise NothingToTellError(f"Run {run.id} {why}, so it can yield no podcast or post.")
 
 
 def points_of(run: Report, reading: Callable[[Source], Reading]) -> tuple[list[Point], list[Claim]]:
@@ -192,7 +194,7 @@ def _point(claim: Claim, section: str, run: Report, reading: Callable[[Source], 
     text = plain(claim.text if label is None else claim.quotes[0].text, run.sources)
     if label is None and (connective := _CONNECTIVE.match(text)):
         text = text[connective.end() :][:1].upper() + text[connective.end() + 1 :]
-    point = Point(text, (claim,), rank=_RANKS.get(section, _DETAIL), is_quoted=label is not None)
+    point = Point(text, (claim,), rank=_RANKS.get(section, DETAIL), is_quoted=label is not None)
     if claim.cell:
         return replace(point, label=plain(claim.cell.row, run.sources), topic=claim.cell.column)
     heading = claim.heading or ("" if section in USUAL_SECTIONS else section)
@@ -200,7 +202,8 @@ def _point(claim: Claim, section: str, run: Report, reading: Callable[[Source], 
     pages = _readings(claim, run, reading)
     is_sources_own = any(f"# {heading}\n" in page.snapshot.text for page in pages)
     is_safe = is_sources_own or is_safe_heading(heading, [text, *(q.text for q in claim.quotes)])
-    topic = heading if is_safe and section != CONCLUSION else ""
+    says_something = section != CONCLUSION and heading.lower() not in _NO_TOPICS
+    topic = heading if is_safe and says_something else ""
     return replace(point, label=plain(label or "", run.sources), topic=topic)
 
 
@@ -210,7 +213,7 @@ def _with_subject(
     """With its "it" as the checker took it, or None if nothing can say what that is."""
     [claim] = point.claims
     if point.is_quoted:
-        return point if point.rank == 0 else None
+        return point if point.rank == ANSWER else None
     meant = resolve(point.text, context, _readings(claim, run, reading), claim.quotes).text
     if meant == point.text:
         return None
