@@ -7,9 +7,9 @@ from pathlib import Path
 from citewell.cli.store import configured_store
 from citewell.errors import InputError, describe_failure
 from citewell.evidence.report import Report
-from citewell.render.audit import print_audit
+from citewell.render.audit import is_audit, print_audit
 from citewell.render.export import render, to_json_text, write_atomically
-from citewell.render.markdown import AUDIT_KINDS, to_markdown
+from citewell.render.markdown import to_markdown
 
 _READABLE_WIDTH = 100
 
@@ -58,7 +58,7 @@ def _print_styled(report: Report) -> None:
     console = Console(highlight=False)
     console.width = min(console.width, _READABLE_WIDTH)
     console.print()
-    if report.kind in AUDIT_KINDS and report.sections:
+    if is_audit(report):
         print_audit(report, console)
     else:
         console.print(Markdown(to_markdown(report)))

@@ -40,7 +40,8 @@ def show(
     """Print a stored report, or the text of one of its sources.
 
     \b
-    citewell show 3f2a -o report.md
+    citewell show 3f2a -o report.pdf
+    citewell show 3f2a -o bundle.zip
     citewell show 3f2a --source S1
     """
     from citewell.cli.output import deliver, print_json

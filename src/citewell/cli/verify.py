@@ -14,7 +14,9 @@ from citewell.errors import InputError
 def verify(
     file: Annotated[
         str,
-        Argument(metavar="FILE", help="Markdown, text, HTML, Word or PDF; - is standard input."),
+        Argument(
+            metavar="FILE", help="Markdown, text, HTML, Word, PDF or a bundle; - is standard input."
+        ),
     ],
     source: Annotated[
         list[str] | None,
@@ -31,11 +33,12 @@ def verify(
 ) -> None:
     """Audit any report: check each claim against what it cites.
 
-    Exits with 1 if a claim is contradicted or unsupported.
+    Exits with 1 if a claim is contradicted or unsupported, or if a bundle was altered.
 
     \b
     citewell verify report.md
-    citewell verify draft.docx --source papers/ -o audit.md
+    citewell verify draft.docx --source papers/ -o audit.pdf
+    citewell verify bundle.zip
     """
     from citewell.api.audit import start_audit
     from citewell.cli.output import deliver

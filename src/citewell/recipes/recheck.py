@@ -36,15 +36,21 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Rereader:
-    """`typed` holds the addresses that the user gave. Others were found, and stay guarded."""
+    """`typed` holds the addresses that the user gave. Others were found, and stay guarded.
+
+    Without `reads_files`, the paths are not the user's either: they came in someone's bundle.
+    """
 
     pool: ReaderPool
     web: Web
     typed: Collection[str]
+    reads_files: bool = True
 
     async def read(self, source: Source) -> Reading:
         if source.kind == "tool":
             raise UnreadableError("it is the result of a tool call")
+        if source.kind == "file" and not self.reads_files:
+            raise UnreadableError("it is a file of the machine on which the bundle was made")
         if source.kind == "file":
             document = await self.pool.read_file(Path(source.uri))
             return Reading.of(document, source.uri, "file", untitled=source.title)
@@ -53,7 +59,7 @@ class Rereader:
 
 def sources_to_read(original: Report) -> list[Source]:
     """Those that its claims rest on. What the run did not read then is not read now."""
-    cited = {source_id for claim in original.claims() for source_id in _source_ids(claim)}
+    cited = {source_id for claim in original.claims() for source_id in claim_sources(claim)}
     if sources := [s for s in original.sources if s.id in cited and s.sha256]:
         return sources
     raise InputError(
@@ -139,7 +145,7 @@ def _again(
     checker: Checker,
 ) -> Claim:
     """The claim as it stands now. Only one whose sources changed is checked afresh."""
-    ids = _source_ids(claim)
+    ids = claim_sources(claim)
     quotes = _found_again(claim, readings, changed)
     still_quoted = claim.verdict == "supported" and 0 < len(quotes) == len(claim.quotes)
     if still_quoted or claim.verdict == "inference" or not changed.keys() & ids:
@@ -191,5 +197,5 @@ def _lacks_a_source(claim: Claim) -> bool:
     return any(check.name == "source" and check.outcome == "not_run" for check in claim.checks)
 
 
-def _source_ids(claim: Claim) -> list[str]:
+def claim_sources(claim: Claim) -> list[str]:
     return list(dict.fromkeys([*claim.cites, *(quote.source for quote in claim.quotes)]))

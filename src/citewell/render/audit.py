@@ -42,6 +42,11 @@ class Finding:
     lost: tuple[str, ...]
 
 
+def is_audit(report: Report) -> bool:
+    """One that has not finished is shown as any other run."""
+    return report.kind in ("audit", "recheck") and bool(report.sections)
+
+
 def audit_markdown(report: Report) -> str:
     groups = grouped(report)
     blocks = [f"# {escape(audit_title(report))}", f"**{score_line(report)}**", tally(groups)]
@@ -102,7 +107,11 @@ def score_line(report: Report) -> str:
             f"Sources that have changed: {changed} of {len(report.sources)}."
         )
     score = report.extras["score"]
-    return f"Supported: {score['supported']} of {score['claims']} claims ({score['percent']}%)."
+    line = f"Supported: {score['supported']} of {score['claims']} claims ({score['percent']}%)."
+    if bundle := report.extras.get("bundle"):
+        state = "matches its hashes" if bundle["intact"] else "was altered"
+        return f"The bundle {state}. {line}"
+    return line
 
 
 def tally(groups: dict[str, list[Finding]]) -> str:

@@ -20,7 +20,10 @@ from citewell.render.blocks import (
     paragraph,
 )
 from citewell.render.links import address_of, cited_sources, link_to
-from citewell.render.markdown import AUDIT_KINDS, figures
+from citewell.render.markdown import figures
+
+SCORE_LEAD = "Claims supported by their quotes:"
+AUDIENCE_LEAD = "A competitor brief for"
 
 _STATUS_LINES = {
     "partial": ("Partial.", " Part of the question is open, or a limit cut the research short."),
@@ -33,8 +36,7 @@ _LONGEST_TITLE = 200
 
 def lay_out(report: Report) -> list[Block]:
     """The first block is the title, and the last is the signature."""
-    is_audit = report.kind in AUDIT_KINDS and report.sections
-    blocks = _audit(report) if is_audit else _research(report)
+    blocks = _audit(report) if audit.is_audit(report) else _research(report)
     return [*blocks, paragraph("small", f"{SIGNATURE} {report.id}")]
 
 
@@ -44,7 +46,9 @@ def _research(report: Report) -> Iterator[Block]:
         yield from [paragraph("heading", section.title)] if section.title else []
         yield from _section(section, report)
     yield from _listed("Sources Disagree", [_conflict(c, report) for c in report.conflicts])
-    yield from _listed("Open Questions", map(_item, report.gaps))
+    yield from _listed(
+        "Data Gaps" if report.kind == "brief" else "Open Questions", map(_item, report.gaps)
+    )
     withheld = [
         _item(Span(claim.text, "struck"), " ", _flag(claim.verdict), _aside(claim.reason))
         for claim in report.withheld
@@ -63,9 +67,9 @@ def _opening(report: Report) -> Iterator[Block]:
     yield paragraph("title", title)
     if claims := [claim for claim in report.claims() if not claim.is_blank]:
         supported = sum(claim.verdict == "supported" for claim in claims)
-        yield paragraph(
-            "subtitle", f"Claims supported by their quotes: {supported} of {len(claims)}"
-        )
+        yield paragraph("subtitle", f"{SCORE_LEAD} {supported} of {len(claims)}")
+    if audience := report.extras.get("brief", {}).get("audience"):
+        yield paragraph("body", Span(f"{AUDIENCE_LEAD} {audience.replace('-', ' ')}.", "quiet"))
     if len(title) < len(" ".join(report.question.split())):
         yield paragraph("callout", Span("The whole question: ", "strong"), report.question)
     if report.status != "complete":
@@ -119,14 +123,16 @@ def _claim(claim: Claim, report: Report) -> Iterator[Inline | str]:
         yield Span(claim.text, "quiet")
         return
     quotes = claim.quotes
-    is_verbatim = len(quotes) == 1 and claim.text.endswith(quotes[0].text)
-    if is_verbatim:
+    if len(quotes) == 1 and not claim.cell and claim.text.endswith(quotes[0].text):
         yield claim.text.removesuffix(quotes[0].text) + _quoted(quotes)
     else:
         yield claim.text
+        # Straight after a figure, a footnote's mark would pass for a power.
+        yield "\u202f" if quotes and claim.text[-1:].isdigit() else ""
     for source_id in dict.fromkeys(quote.source for quote in quotes):
         own = [quote for quote in quotes if quote.source == source_id]
-        shown = () if is_verbatim else (Span(f"{_quoted(own)} "),)
+        unseen = [quote for quote in own if quote.text not in claim.text]
+        shown = (Span(f"{_quoted(unseen)} "),) if unseen else ()
         yield Note((*shown, *_reference(own, report.source(source_id))))
     remarks = []
     if claim.verdict != "supported":

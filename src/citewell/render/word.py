@@ -106,7 +106,8 @@ class _WordFile:
         form, label = ("decimal", "%1.") if items.numbered else ("bullet", "•")
         level = (
             f'<w:lvl w:ilvl="0"><w:start w:val="1"/><w:numFmt w:val="{form}"/>'
-            f'<w:lvlText w:val="{label}"/><w:pPr><w:ind w:left="360" w:hanging="360"/></w:pPr></w:lvl>'
+            f'<w:lvlText w:val="{label}"/>'
+            '<w:pPr><w:ind w:left="360" w:hanging="360"/></w:pPr></w:lvl>'
         )
         numbering.insert(0, element("abstractNum", level, abstractNumId=number))
         list_id = numbering.add_num(number).numId

@@ -11,6 +11,8 @@ from docx.shared import Mm
 from citewell.render.blocks import FLAG_COLOURS
 
 _INK, _QUIET, _ACCENT, _RULE, _GROUND = "1B1F24", "5A6470", "1F4E79", "C9CFD6", "F3F5F7"
+# Every word processor has it, or a twin of the same widths.
+_FONT = "Times New Roman"
 _PAGE, _MARGIN = (Mm(210), Mm(297)), Mm(25)
 TEXT_WIDTH = _PAGE[0] - 2 * _MARGIN
 
@@ -133,11 +135,11 @@ def set_up(document: Document) -> None:
 
 def _paragraph_style(look: _Look) -> str:
     size = int(look.points * 2)
-    spacing = f'w:before="{look.before * 20}" w:after="{look.after * 20}"'
+    spacing = f'w:before="{look.before * 20}" w:after="{look.after * 20}" w:line="269"'
     based_on = "" if look.name == "Normal" else '<w:basedOn w:val="Normal"/>'
     return (
         f'<w:name w:val="{look.name}"/>{based_on}<w:qFormat/>'
-        f'<w:pPr>{look.frame}<w:spacing {spacing} w:line="259" w:lineRule="auto"/>{look.shape}</w:pPr>'
-        f'<w:rPr><w:rFonts w:ascii="Cambria" w:hAnsi="Cambria"/>{"<w:b/><w:bCs/>" * look.bold}'
+        f"<w:pPr>{look.frame}<w:spacing {spacing}/>{look.shape}</w:pPr>"
+        f'<w:rPr><w:rFonts w:ascii="{_FONT}" w:hAnsi="{_FONT}"/>{"<w:b/><w:bCs/>" * look.bold}'
         f'<w:color w:val="{look.colour}"/><w:sz w:val="{size}"/><w:szCs w:val="{size}"/></w:rPr>'
     )

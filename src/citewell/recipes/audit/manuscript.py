@@ -14,6 +14,7 @@ from citewell.readers.pool import ReaderPool
 from citewell.readers.sniffing import binary_kind, text_format
 from citewell.readers.text import decode
 from citewell.recipes.audit.draft import Draft, Statement
+from citewell.recipes.audit.own_reports import laid_out_run
 from citewell.recipes.audit.parse import parse
 
 _CONTAINER = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0|\s*%PDF-")
@@ -72,6 +73,11 @@ async def read_manuscript(
         document = await pool.read_bytes(data, name, whole_page=True)
     except UnreadableError as error:
         raise InputError(f"Cannot audit {name}: {str(error).rstrip('.')}.") from error
+    if document.snapshot.reader == "pdf" and (run := laid_out_run(document.snapshot.text)):
+        raise InputError(
+            f"Cannot audit {name}: in a PDF that Citewell made, claims cannot be told from the "
+            f"quotes in their footnotes. Audit its bundle: citewell show {run} -o bundle.zip"
+        )
     markdown, pages = _as_markdown(document)
     return Manuscript(name, markdown, True, pages, text if kind == "html" else "")
 
@@ -119,11 +125,12 @@ def _without_notes(markdown: str, notes: list[str]) -> str:
         shown = re.sub(r"\]\([^\s()]*+\)|https?://\S++", " ", text[:400])
         return tuple([word for word in words(shown) if not word.isdigit()][:_NOTE_WORDS])
 
+    def is_note(line: str) -> bool:
+        # In Citewell's own files, a source's entry begins as the notes that cite it do.
+        return "[^note-" not in line and not line.startswith("[S") and opening(line) in known
+
     known = set(filter(None, map(opening, notes)))
-    lines = markdown.split("\n")
-    return "\n".join(
-        "" if known and "[^note-" not in line and opening(line) in known else line for line in lines
-    )
+    return "\n".join("" if known and is_note(line) else line for line in markdown.split("\n"))
 
 
 class _HtmlLines:

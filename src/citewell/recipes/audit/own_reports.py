@@ -1,26 +1,65 @@
-"""Citewell's own Markdown says things about the run that are no claims of the report."""
+"""Citewell's own Markdown and Word files say things about the run that are no claims."""
 
 import re
 
+from citewell.evidence.claims import NOT_FOUND
 from citewell.evidence.report import SIGNATURE
+from citewell.render.audit import GROUPS
+from citewell.render.layout import AUDIENCE_LEAD, SCORE_LEAD
 
-_SIGNED = re.compile(rf"{SIGNATURE} [0-9a-f]{{12}}")
+_SIGNED = re.compile(rf"{SIGNATURE} ([0-9a-f]{{12}})")
+_ASIDES = "Open Questions|Data Gaps|Withheld Claims|Searches Tried|Notices|Sources Disagree"
+_STATUS = r"(?:Partial\.|No evidence\.|This run is )"
+_REMARK = r"(?:computed as|\d++ independent|one source)"
 _ABOUT_THE_RUN = re.compile(
-    r"^## (?:Open Questions|Withheld Claims|Searches Tried|Notices|Sources Disagree)\s*?$"
-    r"(?:\n(?:- .*+| .*+|\r?$))*+"
-    r"|^\*\*(?:Partial\.|No evidence\.|This run is ).*+|^Also consulted, not cited: .*+"
+    rf"^## (?:{_ASIDES})\s*?$(?:\n(?:- .*+| .*+|\r?$))*+"
+    rf"|^\*\*{_STATUS}.*+|^(?:Also consulted, not cited:|{AUDIENCE_LEAD}) .*+"
     rf"|^\*\d++ search(?:es)? · .*+|^\*{SIGNATURE} .*+|^  - “.*+"
-    r"| \*\((?:partial|contradicted|unsupported|uncited|unchecked|inference|computed as"
-    r"|\d++ independent)(?:\\.|[^*\n])*+\*",
+    rf"| \*\((?:partial|contradicted|unsupported|uncited|unchecked|inference|{_REMARK})"
+    r"(?:\\.|[^*\n])*+\*",
     re.MULTILINE,
 )
 # A claim that is its source's own words is shown in quotation marks, which are no part of it.
-_VERBATIM = re.compile(r"“((?:[^“”\n]|“[^“”\n]*+”)*+)”(?= \[\[?S\d)")
+_VERBATIM = re.compile(r"“((?:[^“”\n]|“[^“”\n]*+”)*+)”(?= ?\[\[?S\d)")
+
+_LAID_OUT = re.compile(rf"^[# ]*+{SCORE_LEAD} \d", re.MULTILINE)
+_FLAGS = "|".join(title.upper() for title, _ in GROUPS.values())
+_BRACKETS = r"\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*+\))*+\))*+\)"
+_BLANK_CELL = rf"(?<= )\| [^|:\n]++: (?:{NOT_FOUND}|–)(?: (?=\|)|$)"
+_ABOUT_THE_RUN_IN_WORD = re.compile(
+    rf"^# (?:{_ASIDES})$(?:\n(?!# |\[\^note-).*+)*+"
+    rf"|^(?:{SCORE_LEAD}|{AUDIENCE_LEAD}|The whole question: ).*+"
+    rf"|^(?:{_STATUS}|\d++ search(?:es)? · |{SIGNATURE}).*+"
+    rf"| (?:{_FLAGS})\b(?: {_BRACKETS})?| (?=\({_REMARK}){_BRACKETS}"
+    rf"|^[^|\n]++(?:{_BLANK_CELL})++$|{_BLANK_CELL}",
+    re.MULTILINE,
+)
+_NOTE = re.compile(r"^(\[\^note-\d++\]): (?:“.*” )?(\[S\d++\]) .*+", re.MULTILINE)
+_NOTE_MARK = re.compile(r"\u202f?,?(\[\^note-\d++\])")
 
 
 def without_run_details(text: str) -> str:
     """Every line stays where it was."""
-    if not _SIGNED.search(text):
+    if laid_out_run(text):
+        text = _blanked(_ABOUT_THE_RUN_IN_WORD, _with_source_marks(text))
+    elif _SIGNED.search(text):
+        text = _blanked(_ABOUT_THE_RUN, text)
+    else:
         return text
-    text = _ABOUT_THE_RUN.sub(lambda match: "\n" * match[0].count("\n"), text)
     return _VERBATIM.sub(r"\1", text)
+
+
+def laid_out_run(text: str) -> str | None:
+    """The id of the run, if this is the text of a Word file or PDF that Citewell made of it."""
+    signed = _SIGNED.search(text)
+    return signed[1] if signed and _LAID_OUT.search(text) else None
+
+
+def _with_source_marks(text: str) -> str:
+    """Each footnote stands for a source of the list. An address in its quote is no citation."""
+    sources = dict(_NOTE.findall(text))
+    return _NOTE_MARK.sub(lambda mark: sources.get(mark[1], mark[0]), _NOTE.sub("", text))
+
+
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda match: "\n" * match[0].count("\n"), text)

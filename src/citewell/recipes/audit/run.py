@@ -88,7 +88,7 @@ async def _judge(statement: Statement, shelf: Shelf, checker: Checker, journal: 
         claim = await journal.step("check", given, Claim, work)
     quoted = [quote.source for quote in claim.quotes]
     cites = dict.fromkeys([*(source.id for source in cited), *quoted])
-    return _allowing_for(replace(claim, cites=tuple(cites)), unread)
+    return allowing_for(replace(claim, cites=tuple(cites)), unread)
 
 
 def _named_passages(statement: Statement, shelf: Shelf) -> list[Quote]:
@@ -120,7 +120,7 @@ def _without_source(statement: Statement) -> Claim:
     return Claim(text=statement.text, verdict="uncited", reason=reason, checks=checks)
 
 
-def _allowing_for(claim: Claim, unread: list[Source]) -> Claim:
+def allowing_for(claim: Claim, unread: list[Source]) -> Claim:
     """What could not be read may hold what the other sources lack, so that is no false claim."""
     gaps = [Check("source", "not_run", f"{s.uri} was not read: {s.note}") for s in unread[:3]]
     if not claim.checks:

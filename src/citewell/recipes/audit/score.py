@@ -21,5 +21,7 @@ def score(claims: Iterable[Claim]) -> dict[str, Any]:
 
 def passes(report: Report, strict: bool = False) -> bool:
     """Whether an audit lets a build go on."""
+    if not report.extras.get("bundle", {}).get("intact", True):
+        return False
     verdicts = {claim.verdict for claim in report.claims()}
     return verdicts <= {"supported"} if strict else not verdicts & {"contradicted", "unsupported"}
