@@ -31,3 +31,9 @@ def test_a_written_sentence_shows_its_doubt_and_lists_its_quote():
 def test_a_ragged_table_is_filled_out():
     markdown = rendered(claim("5", cell=Cell("A", "Price")), claim("a|b", cell=Cell("B", "Size")))
     assert "| A | 5 [S1] | – |\n| B | – | a\\|b [S1] |" in markdown
+
+
+def test_a_cell_that_was_not_found_is_not_flagged_as_a_failed_claim():
+    blank = Claim(text="not found", cell=Cell("A", "Price"))
+    assert "| A | *not found* |" in rendered(blank)
+    assert "(unchecked)" in rendered(Claim(text="not found"))

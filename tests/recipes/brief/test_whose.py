@@ -37,6 +37,8 @@ def owners(text, words, title="Local news", uri="https://news.example/a", firms=
         ("Pulse charges £30; Gritworks charges £20.", "Pulse"),
         ("Pulse charges £20, Oak & Anvil charges £30, and Iron Den charges £40.", "Oak & Anvil"),
         ("Unlike Pulse, Iron Den charges £30.", "Iron Den"),
+        ("Founded by two former Pulse trainers, Iron Den charges £30.", "Iron Den"),
+        ("A Day Ticket at Pulse costs £30.", "Pulse"),
         ("While Pulse charges £20, Iron Den charges £30.", "Iron Den"),
         ("Pulse is a gym. It has a pool. A month costs £30.", "Pulse"),
         ("Pulse is a gym.\n\nIt charges £30.", "Pulse"),
@@ -82,6 +84,7 @@ def test_words_go_to_the_firm_that_they_are_about(text, owner):
         "Pulse charges £20, compared with £30 at Gritworks.",
         "Pulse charges £20 (Gritworks: £30).",
         "A month costs £20 at Pulse and £30 at Gritworks.",
+        "On Friday the Town Council paid Pulse £30.",
         "A former Pulse trainer charges £30.",
         "Gritworks, founded by a trainer from Pulse, charges £30.",
         "Pulse and Iron Den charge £20 and £30 respectively.",
@@ -184,3 +187,8 @@ def test_a_page_may_shorten_a_name_that_it_has_given_in_full():
 )
 def test_names_in_any_spelling(name, text):
     assert owners(text, "£30", firms=[name]) == [name]
+
+
+def test_a_pricing_card_is_read_with_its_plan_and_its_unit():
+    text = "We keep it simple.\n\n### Solo\n\n£30\n\nper user / month\n\n### Studio\n\n£60"
+    assert owners(text, "Solo: £30 per user / month", "Plans | Pulse") == ["Pulse"]

@@ -61,7 +61,7 @@ class Clause:
 
 def clauses_of(sentence: str, names: Names) -> list[Clause]:
     """The whole sentence, unless it speaks of several firms in turn."""
-    start = aside.end() if (aside := _ASIDE.match(sentence)) else 0
+    start = _after_aside(sentence, names)
     parts = [_clause(sentence, *span, names) for span in _spans(sentence, start, names)]
     subjects = {(part.competitor, part.is_foreign) for part in parts}
     if len(subjects - {(None, False)}) < 2 and (parts[0].competitor or len(subjects) == 1):
@@ -93,6 +93,15 @@ def speaks_as_firm(text: str) -> bool:
     return _WE.search(text) is not None
 
 
+def _after_aside(sentence: str, names: Names) -> int:
+    """Where the sentence goes on after opening words on another firm, as in "Unlike Pulse, "."""
+    if aside := _ASIDE.match(sentence):
+        return aside.end()
+    intro = _INTRO.match(sentence)
+    named = [mention.start for mention in names.mentions(sentence)]
+    return intro.end() if intro and intro.end() in named[1:] else 0
+
+
 def _spans(sentence: str, start: int, names: Names) -> Iterator[tuple[int, int]]:
     intro, mentions = _INTRO.match(sentence, start), names.mentions(sentence)
     for joint in _JOINT.finditer(sentence, intro.end() if intro else start):
@@ -119,11 +128,19 @@ def _clause(sentence: str, start: int, end: int, names: Names) -> Clause:
 
 def _is_subject(text: str, mention: Mention, names: Names) -> bool:
     before, after = text[: mention.start], text[mention.end :]
-    opener = opening_name(before, names)
-    is_anothers = opener and (" " in opener[1] or _ACTS.match(text, opener.end()))
+    is_anothers = is_of_stranger(text, names) or _names_another(before, names)
     is_of_rival = re.match(r"['’]s? (?:\w+ )?(?:rival|competitor|neighbou?r)", after)
     is_related = _RELATED.search(before) and not re.fullmatch(r"(?:Its )?[Rr]ival ", before)
     return not (is_anothers or is_of_rival or is_related or _compares(after, names))
+
+
+def _names_another(before: str, names: Names) -> bool:
+    """Whether the words before a name have their own subject. "A Flat White at" has none."""
+    opener = opening_name(before, names)
+    intro = _INTRO.match(before)
+    inner = [m[1] for m in _INNER_NAME.finditer(before, intro.end() if intro else 0)]
+    others = [*inner, *([opener[1]] if opener and " " in opener[1] else [])]
+    return not before.endswith(" at ") and not all(map(names.is_common, others))
 
 
 def _is_of_another(text: str, names: Names) -> bool:

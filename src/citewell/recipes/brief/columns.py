@@ -32,8 +32,11 @@ _PLACED = r"(?-i: (?:in|at|on|near|off) (?:the )?(?:[A-Z]|\d+\w? [A-Z]))"
 _SCORE = r"\b\d(?:[.,]\d)?[ -]?(?:stars?|out of (?:5|10|five|ten)|/ ?(?:5|10)\b)|★"
 _INVESTED = r"\b(?:fund(?:ing|ed|raising)|valu(?:ation|ed at)|series [a-f]|seed round|investors?)\b"
 _EARNED = r"\b(?:revenues?|turnover|profits?|arr|earnings|sales (?:of|were|rose|fell|reached))\b"
-_STAFF = r"(?:employees|staff|people|workers|headcount)"
-_OUTLETS = r"(?:locations|branches|stores|shops|sites|outlets|customers|members|users|seats)"
+_NUMBER = r"(?:\d[\d,.]*\+?|two|three|four|five|six|seven|eight|nine|ten|twelve|million)"
+_COUNTED = (
+    r"(?:employees|staff|workers|headcount|locations|branches|stores|shops|sites|outlets|"
+    r"customers|members|users|subscribers)"
+)
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,8 @@ class Column:
         if self.has_cue(said):
             return True
         # A price or a time is no review, whatever heading it stands under.
-        is_anothers = not self.shape and any(k.shape and k.fits(said) for k in _KNOWN.values())
+        shaped = (known for known in _KNOWN.values() if known.shape and not self.shape)
+        is_anothers = any(known.fits(said, heading) for known in shaped)
         return self.has_cue(f"{heading}\n{said}") and not is_anothers
 
     def has_cue(self, text: str) -> bool:
@@ -87,15 +91,16 @@ _KNOWN = {
             shape=_PRICE,
             veto=rf"{_LARGE}|{_INVESTED}|{_EARNED}|\braised [$€£\d]|\b(?:parking|car park|salar|"
             r"wages?\b|fined\b|donat|grant\b|loan\b|rent of|pays? (?:its )?staff|"
-            r"invest(?:ed|ment))",
+            r"invest(?:ed|ment)|spent|earn|bought|acquired|owe[sd]|debt|prize|cost \S+ to (?:b|re))",
         ),
         Column(
             "Hours",
             "when it is open",
             cue=rf"\b(?:open(?:s|ing)?|clos(?:es?|ed|ing)|shuts?|hours|daily)\b"
-            rf"|^{_DAY}|{_DAY} ?[-–:]",
+            rf"|^{_DAY}|{_DAY} ?[-–:]|(?:{_CLOCK}) (?:to|until) \d.*(?:every day|{_DAY})",
             shape=_HOURS,
-            veto=r"\b(?:happy hour|class(?:es)? (?:at|run|start)|within \d+ hours|car park is)\b",
+            veto=r"\b(?:happy hour|class(?:es)? (?:at|run|start)|within \d+ hours|car park|age[sd]|"
+            r"kitchen|delivery hours)\b",
         ),
         Column(
             "Location",
@@ -110,7 +115,8 @@ _KNOWN = {
             "Offering",
             "what it sells or provides",
             cue=r"\b(?:offers?|sells?|serves?|provides?|speciali[sz]\w+|features|services|products|"
-            r"menu|facilities|amenities|offerings?|roasts?|bakes?)\b",
+            r"menu|facilities|amenities|offerings?|roasts?|bakes?)\b|"
+            r"\b(?:has|have|includes?) (?:[\w-]+ ){0,3}[\w-]+, [^.]+ and ",
             veto=rf"{_MONEY}|{_CLOCK}|\b(?:parking|discount|loyalty|\d+% off|serves? (?:\w+ )?\d)",
         ),
         Column(
@@ -164,24 +170,26 @@ _KNOWN = {
         Column(
             "Funding",
             "the money that it has raised, and from whom",
-            cue=rf"{_INVESTED}|\b(?:raised (?:\w+ ){{0,2}}(?:[$€£\d]|{_CODES})|backed by|"
-            r"bootstrapped)",
+            cue=rf"\braised (?:\w+ ){{0,2}}(?:[$€£\d]|{_CODES})|(?=.*(?:{_MONEY})).*{_INVESTED}|"
+            r"\b(?:backed by|bootstrapped|self-funded|series [a-f]\b|investors include)|"
+            r"\b(?:funding|investors)(?::|$)",
             veto=r"\b(?:charity|rais\w+ (?:its |the |their )?(?:\w+ )?(?:prices?|fees?))",
         ),
         Column("Revenue", "its revenue or profit", _EARNED, r"\d", r"\bstaff turnover"),
         Column(
             "Size",
             "its staff, outlets or customers in numbers",
-            cue=rf"\bemploys\b|\b(?:{_STAFF}|{_OUTLETS}|size):|\b(?:\d[\d,.]*\+?|two|three|four|"
-            r"five|six|seven|eight|nine|ten|twelve|million) "
-            rf"(?:[a-z-]+ )?(?:{_STAFF}|{_OUTLETS})\b",
-            veto=r"\b(?:up to|per|for) \d+ (?:users|seats|people|members)|\b(?:a|per) day\b",
+            cue=rf"\b(?:employs|staff of|team of) (?:\w+ ){{0,2}}{_NUMBER}|"
+            rf"\b(?:{_COUNTED}|size): ?\d|\b{_NUMBER} (?:[a-z-]+ )?{_COUNTED}\b",
+            veto=r"\b(?:up to|per|for|includes) \d+ (?:users|members)|\b(?:a|per) day\b|"
+            r"\b(?:la(?:id|ys?) off|cuts?|clos(?:e|ed|ing)|former)\b",
         ),
         Column(
             "Founded",
             "when and by whom it was founded",
-            cue=r"\b(?:founded|founders?|established|"
-            r"(?:since|(?:opened|launched|started) in) \d{4})",
+            cue=r"\b(?:founded|established)(?::| in\b| by\b| \d)|\bfounded (?:it|the \w+)\b|"
+            r"\bfounders?(?::| is| are)|\b(?:trading|business|serving[\w ]*) since \d{4}|"
+            r"^(?:it|we) (?:first )?(?:opened|launched|started)(?: \w+){0,2} in (?:\w+ )?\d{4}",
         ),
     )
 }
@@ -205,6 +213,9 @@ _ALIASES = {
     }.items()
     for alias in filter(None, (name.lower(), *more.split(",")))
 }
+
+# A source gives a "dog policy" without calling it a policy.
+_FILLER = frozenset(terms("policy options availability details terms number type range"))
 
 AUDIENCES = {
     "owners": ("Offering", "Pricing", "Hours", "Location", "Reviews"),
@@ -244,7 +255,7 @@ def _column(name: str) -> Column:
     if " " not in name and name.isascii() and name.isalpha():
         # One word may be written with a hyphen: "wifi", "Wi-Fi".
         return Column(title, name, cue=r"\b" + "-?".join((terms(name) or [name])[0].rstrip("i")))
-    return Column(title, name, needs=frozenset(terms(name) or [name]))
+    return Column(title, name, needs=frozenset(set(terms(name)) - _FILLER or terms(name) or [name]))
 
 
 def _has(pattern: str, text: str) -> bool:

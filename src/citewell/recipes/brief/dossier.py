@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from citewell.checks.pages import page_of
 from citewell.evidence.claims import Cell, Check, Claim
 from citewell.evidence.sources import Quote, Reading, Snapshot, Source
 from citewell.evidence.words import terms
@@ -32,41 +33,27 @@ class Dossier:
     def fitting(self, column: Column) -> list[Fact]:
         """The best first, and otherwise in the order of their sources."""
         facts = [fact for fact in self.facts if column.fits(fact.said, fact.heading)]
-        return sorted(facts, key=lambda fact: -self._merit(fact, column))
+        return sorted(facts, key=lambda fact: -_merit(fact, column))
 
     def cell(self, column: Column) -> Claim | None:
         """The sources' own words. A list of prices or of hours takes more than one line."""
         facts = self.fitting(column)
         if not facts:
             return None
-        best = facts[0]
-        peers = (f for f in facts[1:] if (f.source, f.heading) == (best.source, best.heading))
-        chosen = [best]
-        for fact in peers if column.shape or column.is_named_in(best.heading) else ():
+        chosen = facts[:1]
+        for fact in (other for other in facts[1:] if _continues(other, facts[0], column)):
             size = sum(len(other.text) for other in (*chosen, fact))
             if len(chosen) < _FACTS_IN_A_CELL and size <= _CELL_CHARACTERS:
                 chosen.append(fact)
         chosen.sort(key=lambda fact: fact.quotes[0].start)
         return replace(quoted(chosen), cell=Cell(self.competitor, column.name))
 
-    def _merit(self, fact: Fact, column: Column) -> float:
-        label, colon, _ = fact.said.partition(": ")
-        is_labelled = column.is_named_in(fact.heading) or (colon and column.is_named_in(label))
-        return (
-            2 * bool(is_labelled)
-            + 2 * bool(self.website and fact.source.uri.startswith(self.website))
-            + column.has_cue(fact.said)
-            + bool(re.search(r"\d", fact.said))
-            - 3 * (fact.source.kind == "snippet")
-            - 3 * bool(_NOT_NOW.search(fact.said))
-            - (len(fact.text) > _CELL_CHARACTERS)
-        )
-
 
 def dossiers_of(readings: Sequence[Reading], names: Names) -> list[Dossier]:
     """Blocking."""
     facts = [fact for reading in readings for fact in facts_in(reading, names)]
-    texts = [text for r in readings for text in (r.source.title, *r.snapshot.text.splitlines())]
+    texts = [line.text for reading in readings for line in page_of(reading).lines]
+    texts += [reading.source.title for reading in readings]
     named = [(m, text[m.start : m.end].strip()) for text in texts for m in names.mentions(text)]
     sites = {names.of_host(host_of(r.source.uri)): r.source.uri for r in reversed(readings)}
     dossiers = []
@@ -129,6 +116,30 @@ class Extracts:
     def _span(self, reading: Reading) -> tuple[int, int]:
         text = reading.snapshot.text
         return text.rindex("\n") + 1, len(text)
+
+
+def _merit(fact: Fact, column: Column) -> float:
+    label, colon, _ = fact.said.partition(": ")
+    is_labelled = column.is_named_in(fact.heading) or (colon and column.is_named_in(label))
+    return (
+        2 * bool(is_labelled)
+        + 2 * fact.is_first_hand
+        + column.has_cue(fact.said)
+        + bool(re.search(r"\d", fact.said))
+        - 3 * (fact.source.kind == "snippet")
+        - 3 * bool(_NOT_NOW.search(fact.said))
+        - (len(fact.text) > _CELL_CHARACTERS)
+    )
+
+
+def _continues(fact: Fact, best: Fact, column: Column) -> bool:
+    """Whether both are of one list: of plans, of days, or under the column's own heading."""
+    is_beside = fact.heading == best.heading
+    if fact.source != best.source or _NOT_NOW.search(fact.said):
+        return False
+    if column.shape:
+        return is_beside or _merit(fact, column) == _merit(best, column)
+    return is_beside and column.is_named_in(best.heading) and fact.text not in ("Yes.", "No.")
 
 
 def _extract(number: str, fact: Fact) -> Reading:

@@ -15,6 +15,8 @@ from citewell.recipes.brief.scopes import NOBODY, Scope, Scopes
 
 # A few words with no stop and no figure, but for a rank: a name in bold, or "Opening hours:".
 _BARE_LABEL = re.compile(r"(?:#?\d+[.)] )?(?:[^\s\d$€£:]+ ){0,4}[^\s\d$€£]*[^\s\d.!?]")
+_UNIT = re.compile(r"(?:per |/ ?|an? |billed )[\w /,]{2,40}")
+_BARE_VALUE = re.compile(rf"(?:[Ff]rom )?[$€£¥₹]?\d(?:[\d.,: €–-]|[ap]m|to)*(?:{_UNIT.pattern})?")
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Fact:
     heading: str
     # How it is known to be about this competitor.
     why: str
+    is_first_hand: bool
 
 
 def facts_in(reading: Reading, names: Names) -> list[Fact]:
@@ -44,11 +47,16 @@ class _Walk:
         self._names = names
         self._scopes = Scopes(reading, names)
         self._section = self._scopes.page
-        self._heading = ""
+        # The line that says what the section is on, if it is not just the firm's name.
+        self._topic: Line | None = None
         # Set by a sentence that names someone, until its paragraph or its list ends.
         self._paragraph: Scope | None = None
         # Whether the section has turned to another firm, and not yet come back.
         self._has_drifted = False
+
+    @property
+    def _heading(self) -> str:
+        return self._topic.text.rstrip(":") if self._topic else ""
 
     def facts(self) -> Iterator[Fact]:
         previous = None
@@ -60,7 +68,9 @@ class _Walk:
             for line in group:
                 if not self._goes_on(previous, line):
                     self._paragraph = None
-                if not self._opens_section(line) and line.kind != "code":
+                if line.kind == "prose" and _BARE_VALUE.fullmatch(line.text):
+                    yield from self._value(line)
+                elif not self._opens_section(line) and line.kind != "code":
                     yield from self._sentence(line)
                 previous = line
 
@@ -89,7 +99,7 @@ class _Walk:
         else:
             scope = scopes.under(line.text.rstrip(":"), self._section)
         is_topic = line.text != self._reading.source.title and not names.mentions(line.text)
-        self._section, self._heading = scope, line.text.rstrip(":") if is_topic else ""
+        self._section, self._topic = scope, line if is_topic else None
         self._paragraph, self._has_drifted = None, False
         return True
 
@@ -121,6 +131,17 @@ class _Walk:
             # The next "it" could be any of them.
             self._paragraph = NOBODY
 
+    def _value(self, line: Line) -> Iterator[Fact]:
+        """A price or a time by itself, as on a pricing card, needs the lines above and below."""
+        following = page_of(self._reading).after(line)
+        last = following if following and _UNIT.fullmatch(following.text) else line
+        quotes = [self._reading.quote(line.start, last.end)]
+        text = " ".join(quotes[0].text.split())
+        if self._topic:
+            quotes.append(self._reading.quote(self._topic.start, self._topic.end))
+            text = f"{self._heading}: {text}"
+        yield from self._fact(self._unnamed(text), tuple(quotes), text)
+
     def _unnamed(self, text: str) -> Scope:
         if speaks_as_firm(text) and self._scopes.is_own(self._section) and self._section.competitor:
             self._paragraph, self._has_drifted = None, False
@@ -147,6 +168,7 @@ class _Walk:
                 yield from self._fact(self._section, (quote,), row.text)
 
     def _fact(self, scope: Scope, quotes: tuple[Quote, ...], text: str) -> Iterator[Fact]:
-        if scope.competitor:
+        if owner := scope.competitor:
             source, said = self._reading.source, self._names.without(text)
-            yield Fact(scope.competitor, source, quotes, text, said, self._heading, scope.why)
+            is_own = self._scopes.is_own(self._section) and owner == self._section.competitor
+            yield Fact(owner, source, quotes, text, said, self._heading, scope.why, is_own)

@@ -1,0 +1,100 @@
+"""Words must never fill the wrong column."""
+
+import pytest
+
+from citewell.errors import InputError
+from citewell.recipes.brief.columns import AUDIENCES, columns_for, may_fill
+
+EVERY = columns_for("owners", [name for names in AUDIENCES.values() for name in names])
+
+
+def fitting(said, heading="", columns=EVERY):
+    return [column.name for column in columns if column.fits(said, heading)]
+
+
+@pytest.mark.parametrize(
+    ("said", "column"),
+    [
+        ("A day pass costs £8.", "Pricing"),
+        ("Plans start at 12 euros a month.", "Pricing"),
+        ("Price (£): 3.20", "Pricing"),
+        ("Pricing is on request.", "Pricing"),
+        ("It is open from 7am to 9pm.", "Hours"),
+        ("Mon–Fri 07:00–18:00", "Hours"),
+        ("Hours: 9-5", "Hours"),
+        ("It is closed on Mondays.", "Hours"),
+        ("We serve from 7am to 5pm every day.", "Hours"),
+        ("It is at 14 Mill Street.", "Location"),
+        ("It is headquartered in Tallinn.", "Location"),
+        ("Address: Torvet 3, Kestrup", "Location"),
+        ("It sells bread and cakes.", "Offering"),
+        ("It has a pool, a sauna and two studios.", "Offering"),
+        ("It scores 4.6 out of 5.", "Reviews"),
+        ("It describes itself as a club for everyone.", "Positioning"),
+        ("It is popular with students.", "Customers"),
+        ("It offers students a discount.", "Promotions"),
+        ("It posts daily on Instagram.", "Channels"),
+        ("Parking costs £2 an hour.", "Parking"),
+        ("It offers free parking.", "Parking"),
+        ("The number 4 tram stops outside.", "Transit"),
+        ("It has 900 visitors a day.", "Foot traffic"),
+        ("It raised $4 million in 2024.", "Funding"),
+        ("It raised $400,000 from friends.", "Funding"),
+        ("Its revenue was $850,000 last year.", "Revenue"),
+        ("It employs about 40 people.", "Size"),
+        ("It opened in 2019.", "Founded"),
+    ],
+)
+def test_words_fit_their_own_column_and_no_other(said, column):
+    assert fitting(said) == [column]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "It was fined £500.",
+        "It spent £20,000 on a refit.",
+        "Baristas earn £13 an hour.",
+        "Prices may vary.",
+        "Yoga classes run at 6pm daily.",
+        "We reply within 24 hours.",
+        "It is open to children aged 5 to 12.",
+        "Its founder was questioned, two people said.",
+        "Investors grew wary.",
+        "Leave us a review!",
+        "It is based on trust.",
+    ],
+)
+def test_words_that_only_sound_like_a_column_fit_none(said):
+    assert fitting(said) == []
+
+
+def test_a_heading_tells_the_column_of_words_that_do_not():
+    assert fitting("9:00–17:00", "Opening hours") == ["Hours"]
+    assert fitting("£2 an hour", "Parking") == ["Parking"]
+    assert fitting("Sauna", "Facilities") == ["Offering"]
+    assert fitting("A month costs £30.", "Reviews") == ["Pricing"]
+
+
+def test_the_users_own_columns():
+    columns = columns_for("owners", ["prices", "wifi", "latte price", "dog policy", "Prices"])
+    assert [column.name for column in columns] == ["Prices", "Wifi", "Latte price", "Dog policy"]
+    assert fitting("A latte is £3.", columns=columns) == ["Prices", "Latte price"]
+    assert fitting("A bun is £2.", columns=columns) == ["Prices"]
+    assert fitting("The latte is good.", columns=columns) == []
+    assert fitting("There is free Wi-Fi.", columns=columns) == ["Wifi"]
+    assert fitting("Dogs are welcome.", columns=columns) == ["Dog policy"]
+
+
+def test_a_models_choice_needs_no_cue_but_must_not_be_another_columns():
+    table = wifi, hours, _ = columns_for("owners", ["wifi", "hours", "parking"])
+    assert may_fill(wifi, "Wireless internet is free.", "", table)
+    assert may_fill(hours, "Geöffnet von 7 bis 18 Uhr.", "", table)
+    assert not may_fill(wifi, "There is parking behind it.", "", table)
+    assert not may_fill(wifi, "A latte is £3.", "", table)
+    assert not may_fill(hours, "It is lovely.", "", table)
+
+
+def test_an_unknown_audience_is_told_the_known_ones():
+    with pytest.raises(InputError, match="owners, marketers, location-analysts, investors"):
+        columns_for("board")

@@ -1,0 +1,148 @@
+"""A brief with a language model, which may be wrong in every way."""
+
+import asyncio
+
+import pytest
+
+from citewell.api.brief import create_brief
+from citewell.api.resume import resume_run
+from citewell.errors import InputError, ServiceError
+from tests.fakes.language_models import Refusal, language_model
+from tests.recipes.brief.world import (
+    MODEL,
+    NAMED,
+    Briefer,
+    brief,
+    parts,
+    request,
+    shown_for,
+    step_of,
+    table,
+)
+
+
+@pytest.fixture(scope="module")
+def _running():
+    with language_model(None) as fake:
+        yield fake
+
+
+@pytest.fixture(autouse=True)
+def fake(home, _running, monkeypatch):
+    _running.requests.clear()
+    for name, value in _running.environment("openai").items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setenv("CITEWELL_MODEL", MODEL)
+    monkeypatch.setenv("CITEWELL_EMBEDDER", "none")
+    return _running
+
+
+def test_the_model_finds_the_competitors_and_a_planted_one_is_left_out(fake):
+    planted = ["Zorblax Roasters", "Tamper", "TAMPER", "Kestrup", "Blue Fern", "Blue Fern Express"]
+    fake.script = Briefer(planted, risks=[("Zorblax Roasters undercuts Tamper.", "£2.20")])
+    report = brief(max_competitors=2)
+    typed = report.extras["brief"]
+    assert [competitor["name"] for competitor in typed["competitors"]] == ["Tamper", "Blue Fern"]
+    assert [left["name"] for left in typed["left_out"]] == ["Zorblax Roasters"]
+    assert any(gap.startswith("Zorblax Roasters is left out") for gap in report.gaps)
+    assert not any("Zorblax" in text for text in [c.text for c in report.claims()])
+    assert not any("Zorblax" in search.query for search in report.searches)
+    assert "Also found, beyond --max-competitors: Blue Fern Express." in report.notices
+    assert report.model == MODEL and report.metrics.llm_calls == len(fake.requests)
+    assert [step.step for step in report.steps] == ["competitors", "cells", "cells", "outlook"]
+
+
+def test_a_cell_in_the_models_words_has_the_real_quote(fake, store):
+    fake.script = Briefer(cells={"Tamper": [("pricing", "A flat white costs £3.10", "£3.10")]})
+    report = brief(competitors=NAMED)
+    cell = table(report)["Tamper", "Pricing"]
+    assert (cell.text, cell.verdict) == ("A flat white costs £3.10", "supported")
+    assert [quote.text for quote in cell.quotes] == ["Flat white: £3.10", "Shop: Tamper"]
+    text = store.snapshots.reading(report.source(cell.cites[0])).snapshot.text
+    assert all(text[quote.start : quote.end] == quote.text for quote in cell.quotes)
+    assert "£2.50" not in shown_for(fake, "Tamper") + shown_for(fake, "Blue Fern")
+
+
+def test_cells_that_fail_are_withheld_and_a_quote_or_not_found_stands_in(fake):
+    cells = {
+        "Tamper": [
+            ("Pricing", "Espresso: £1.60", "£2.20"),  # the next row of the same table
+            ("Location", "99 Phantom Lane", "Harbour Road"),
+            ("Hours", "Flat white: £3.10", "£3.10"),
+            ("Offering", "Soup, ordered at https://planted.example/menu", "soup"),
+        ],
+        "Blue Fern Express": [("Reviews", "Rated 4.7 out of 5", "Q99"), ("Hours", "unknown")],
+    }
+    fake.script = Briefer(cells=cells)
+    report = brief(competitors=NAMED)
+    shown = table(report)
+    assert len(report.withheld) == 5
+    assert shown["Tamper", "Pricing"].text == "Espresso: £2.20; Flat white: £3.10"
+    assert "Harbour Road" in shown["Tamper", "Location"].text
+    assert "6:30am" in shown["Tamper", "Hours"].text
+    assert "planted" not in shown["Tamper", "Offering"].text
+    assert shown["Blue Fern Express", "Reviews"].is_blank
+    assert all(cell.is_blank or cell.verdict == "supported" for cell in shown.values())
+
+
+def test_opportunities_and_risks_are_shown_as_inference_or_withheld(fake):
+    sound = [
+        "Blue Fern is closed on Sundays, which leaves that day's trade open.",
+        "Blue Fern Express sells espresso at £1.60, so competing on price will be hard.",
+    ]
+    fake.script = Briefer(
+        opportunities=[
+            (sound[0], "Sundays"),
+            ("Tamper is closed on Sundays, which leaves room.", "Sundays"),
+            ("The market will grow by 12% a year.", "Sundays"),
+            ("Offer better service.",),
+        ],
+        risks=[
+            (sound[1], "£1.60"),
+            ("Tamper charges £1.60 and Blue Fern Express charges £2.20.", "£1.60", "£2.20"),
+            ("Gritworks has lower prices.", "£1.60"),
+        ],
+    )
+    report = brief(competitors=NAMED)
+    points = [claim for claim in report.claims() if not claim.cell]
+    assert [(claim.text, claim.verdict) for claim in points] == [(t, "inference") for t in sound]
+    assert points[0].quotes[0].text == "We are closed on Sundays."
+    assert len(report.withheld) == 5
+    assert f"{sound[0]} [S" in report.to_markdown() and "*(inference)*" in report.to_markdown()
+
+
+def test_a_useless_model_leaves_a_table_of_quotes_and_says_so(fake):
+    fake.script = lambda request: "Coffee is nice."
+    report = brief(competitors=("Tamper",))
+    assert table(report)["Tamper", "Hours"].text == "The doors open at 6:30am and close at 3pm."
+    assert any("chosen locally" in notice for notice in report.notices)
+    report = brief()
+    assert report.status == "no_evidence" and "--competitor" in report.gaps[0]
+
+
+def test_a_budget_is_kept_and_the_table_is_still_filled(fake):
+    fake.script = Briefer()
+    report = brief(competitors=NAMED, budget=0.00001)
+    assert report.metrics.cost_usd <= 0.00001 and report.status == "partial"
+    assert not table(report)["Tamper", "Pricing"].is_blank
+    assert any("--budget" in gap for gap in report.gaps)
+
+
+def test_a_run_that_stopped_goes_on_without_asking_twice(fake):
+    script = Briefer()
+    fake.script = lambda r: Refusal(401) if step_of(r) == "risks" else script(r)
+    run = asyncio.run(create_brief(request(), parts()))
+    with pytest.raises(InputError, match="OPENAI_API_KEY"):
+        asyncio.run(resume_run(run.id, parts()))
+    fake.script = script
+    fake.requests.clear()
+    report = asyncio.run(resume_run(run.id, parts()))
+    assert [step_of(r) for r in fake.requests if step_of(r)] == ["risks"]
+    assert len(report.steps) == 5 and len(table(report)) == 15
+    assert asyncio.run(resume_run(run.id, parts())) == report
+
+
+def test_a_model_that_is_down_before_anyone_is_found_fails_the_run(fake):
+    fake.script = lambda r: Refusal(503, retry_after=0) if step_of(r) else "OK"
+    with pytest.raises(ServiceError):
+        brief()
