@@ -9,6 +9,7 @@ from citewell.errors import InputError
 from citewell.evidence.claims import Claim
 from citewell.evidence.report import Report, Section
 from citewell.evidence.sources import Reading, Source
+from citewell.render.audit import grouped
 from citewell.render.html.passages import Passage, passages
 from citewell.render.html.standings import STANDINGS, Standing
 
@@ -29,7 +30,7 @@ class Note:
     claim: Claim
     standing: Standing
     exhibits: list[Exhibit]
-    lost: list[str]
+    lost: tuple[str, ...]
 
     @property
     def verbatim(self) -> str:
@@ -61,7 +62,11 @@ class Article:
         self._report = report
         self._reading_of = reading_of
         self._texts: dict[str, str] = {}
-        self._changes = iter(report.extras.get("changes", ()))
+        self._findings = {
+            id(finding.claim): (group, finding.lost)
+            for group, findings in grouped(report).items()
+            for finding in findings
+        }
         self.sources = {source.id: source for source in report.sources}
         self.notes: list[Note] = []
         self.sections = [(section, list(self._parts(section))) for section in report.sections]
@@ -93,16 +98,13 @@ class Article:
         return Table(rows, columns, cells)
 
     def _body_note(self, claim: Claim) -> Note | None:
-        change = next(self._changes, None)
         if claim.is_blank:
             return None
-        if not change:
-            return self._note(claim, claim.verdict)
-        lost = [text for text in change["quoted"] if all(q.text != text for q in claim.quotes)]
-        standing = claim.verdict if change["change"] == "unchanged" else change["change"]
-        return self._note(claim, standing, lost)
+        group, lost = self._findings[id(claim)]
+        # Where a recheck changed nothing, the verdict says more.
+        return self._note(claim, claim.verdict if group == "unchanged" else group, lost)
 
-    def _note(self, claim: Claim, standing: str, lost: list[str] | None = None) -> Note:
+    def _note(self, claim: Claim, standing: str, lost: tuple[str, ...] = ()) -> Note:
         exhibits = []
         for source_id in dict.fromkeys([*(quote.source for quote in claim.quotes), *claim.cites]):
             # A withheld claim may cite a source that the run never saw.
@@ -111,7 +113,7 @@ class Article:
                 exhibits.append(
                     Exhibit(source, passages(quotes, self._text(source)) if quotes else [])
                 )
-        note = Note(len(self.notes) + 1, claim, STANDINGS[standing], exhibits, lost or [])
+        note = Note(len(self.notes) + 1, claim, STANDINGS[standing], exhibits, lost)
         self.notes.append(note)
         return note
 

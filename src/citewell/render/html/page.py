@@ -10,7 +10,7 @@ from citewell.evidence.text import sha256, shorten
 from citewell.render.html import wording
 from citewell.render.html.article import Article
 from citewell.render.html.bundling import bundle, content_policy
-from citewell.render.links import link_to
+from citewell.render.links import address_of, link_to
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -50,6 +50,6 @@ def _templates() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(wording=wording, link_to=link_to, signature=SIGNATURE)
+    templates.globals.update(wording=wording, address_of=address_of, link_to=link_to, signature=SIGNATURE)
     templates.filters.update(shorten=shorten)
     return templates

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from citewell.evidence.sources import Quote
 
-CONTEXT = 320
+CONTEXT = 280
 
 _LINE = re.compile(r"[^\n]+")
 _HEADING = re.compile(r"#{1,6} +")
@@ -27,6 +27,9 @@ class Piece:
 class Line:
     kind: str
     pieces: tuple[Piece, ...]
+
+    def repeats(self, title: str) -> bool:
+        return self.kind == "heading" and self.pieces == (Piece(title, False),)
 
 
 @dataclass(frozen=True)

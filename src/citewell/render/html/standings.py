@@ -21,6 +21,7 @@ STANDINGS = {
         Standing("inference", "Inference", "diamond", "thought"),
         Standing("partial", "Partly supported", "half", "doubt"),
         Standing("conflict", "Sources disagree", "unequal", "doubt"),
+        Standing("no_entry", "Marker with no entry", "dash", "doubt"),
         Standing("lost_quote", "Lost its quote", "warning", "bad"),
         Standing("unsupported", "Unsupported", "warning", "bad"),
         Standing("contradicted", "Contradicted", "cross", "bad"),

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from datetime import date
 from itertools import takewhile
 from pathlib import PurePath
-from urllib.parse import quote as percent_encode
 
+from citewell.evidence.claims import Claim
 from citewell.evidence.report import Metrics, Report
 from citewell.evidence.sources import Source
-from citewell.render.links import is_web
+from citewell.evidence.text import shorten
 
 KINDS = {
     "research": "Research report",
     "audit": "Citation audit",
     "recheck": "Recheck",
-    "brief": "Competitive brief",
+    "brief": "Competitor brief",
     "chat": "Answer",
-    "podcast": "Podcast script",
+    "podcast": "Podcast",
     "post": "Post",
 }
 STATUSES = {
@@ -37,7 +37,12 @@ CHECKS = {
     "figures": "Figures",
     "formula": "Arithmetic",
 }
-OUTCOMES = {"passed": "passed", "failed": "failed", "not_run": "not run"}
+# The tone, shape and word of a check that applies.
+OUTCOMES = {
+    "passed": ("good", "tick", "Passed."),
+    "failed": ("bad", "cross", "Failed."),
+    "not_run": ("plain", "query", "Not run."),
+}
 
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 # Scripts that tell a language, which a browser needs for the right glyphs and line breaks.
@@ -48,9 +53,30 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def sentence(text: str) -> str:
-    """A reason is stored as a clause."""
-    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?", "!", "。")) else ".")
+def title(report: Report) -> str:
+    """An audit is named after its file, whose folder is no concern of a reader."""
+    if report.kind != "audit":
+        return report.question
+    path = PurePath(report.question)
+    return f"Audit of {path.name if path.is_absolute() else report.question}"
+
+
+def sentence(clause: str) -> str:
+    """Leaves an address at its start, and a quotation at its end, as they are."""
+    opening = clause[:1].upper() if re.match(r"[a-z]+ ", clause) else clause[:1]
+    return opening + clause[1:] + ("" if re.search(r"[.?!。]”?$", clause) else ".")
+
+
+def reasons(claim: Claim) -> list[str]:
+    """Why it is not plainly supported, one check at a time."""
+    found = [c.reason for c in claim.checks if c.reason and c.outcome in ("failed", "not_run")]
+    if not found and claim.reason and claim.verdict != "supported":
+        return [claim.reason]
+    return list(dict.fromkeys(found))
+
+
+def authors(names: str) -> str:
+    return shorten(re.sub(r" ?<[^<>]*@[^<>]*>", "", names), 60)
 
 
 def cost(usd: float | None) -> str:
@@ -89,11 +115,6 @@ def last_read(report: Report) -> str:
 def language(text: str) -> str | None:
     shares = ((name, len(re.findall(script, text))) for name, script in _SCRIPTS.items())
     return next((name for name, found in shares if found > len(text) / 10), None)
-
-
-def address(source: Source) -> str | None:
-    """None for a source that is not on the web."""
-    return percent_encode(source.uri, safe=":/?#@!$&'*+,;=%~[]") if is_web(source) else None
 
 
 def places(sources: Sequence[Source]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import { post, request } from "./api.js";
 import { canChatAbout } from "./chat.js";
 import { build, goToRun } from "./dom.js";
-import { onSubmit } from "./forms.js";
+import { modelOf, onSubmit } from "./forms.js";
 import { isFinished } from "./status.js";
 import { formatName } from "./words.js";
 
@@ -11,12 +11,12 @@ const bar = document.getElementById("actions");
 
 export function showActions(report, options) {
   bar.replaceChildren(build("run-actions"));
-  const [followUp, downloads, more] = bar.children;
+  const [followUp, downloads, more] = bar.querySelectorAll("[data-follow-up], .menu");
   followUp.hidden = !canChatAbout(report);
   followUp.addEventListener("click", () => document.querySelector(".chat textarea").focus());
   downloads.hidden = !isFinished(report);
   offerDownloads(downloads, report, options);
-  offerMore(more.querySelector("form"), report);
+  offerMore(more.querySelector("form"), report, options);
 }
 
 function offerDownloads(menu, report, options) {
@@ -44,15 +44,21 @@ async function download(runId, format) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-function offerMore(form, report) {
+function offerMore(form, report, options) {
   const canRetell = ["research", "brief"].includes(report.kind) && report.sections.length > 0;
+  const retelling = { run: report.id, model: modelOf(report, options) };
   for (const button of form.querySelectorAll("button:not(.danger)")) button.hidden = !canRetell;
   onSubmit(form, async (action) => {
-    if (action !== "delete") return goToRun(await post(`/${action}s`, { run: report.id }));
-    if (!confirm("Delete this run, with its chat, audio and uploads?")) return;
-    await request(`/runs/${report.id}`, { method: "DELETE" });
-    location.assign("/");
+    if (action === "delete") await deleteRun(report.id);
+    else if (action === "podcast") goToRun(await post("/podcasts", retelling));
+    else goToRun(await post("/posts", { ...retelling, platform: action }));
   });
+}
+
+async function deleteRun(id) {
+  if (!confirm("Delete this run, with its chat, audio and uploads?")) return;
+  await request(`/runs/${id}`, { method: "DELETE" });
+  location.assign("/");
 }
 
 document.addEventListener("click", ({ target }) => {

@@ -2,7 +2,7 @@
 
 import { get, post } from "./api.js";
 import { build, fromServer, goToRun } from "./dom.js";
-import { offerModels, onSubmit, submitOnEnter } from "./forms.js";
+import { modelOf, offerModels, onSubmit, submitOnEnter } from "./forms.js";
 import { isFinished } from "./status.js";
 
 export function canChatAbout(report) {
@@ -15,6 +15,7 @@ export async function chatAbout(report, options) {
   const [turns, form] = chat.querySelectorAll(".turns, form");
   const { message, model } = form.elements;
   offerModels(model, options);
+  model.value = modelOf(report, options);
   submitOnEnter(message);
   form.querySelector("[value=deepen]").hidden = report.kind !== "research";
   onSubmit(form, async (action) => {

@@ -55,3 +55,8 @@ export function offerModels(select, options) {
   select.append(...options.models.map((model) => new Option(modelName(model), model)));
   select.value = options.default_model;
 }
+
+/** What follows from a run uses its model, so that its sources go nowhere new unasked. */
+export function modelOf(report, options) {
+  return options.models.includes(report.model) ? report.model : "none";
+}

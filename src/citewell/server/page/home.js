@@ -42,6 +42,9 @@ function setUpSearching(form, path, options) {
     const body = { ...fieldsOf(form), sources: await chosenSources() };
     // The API would take no sources to mean the web, where this question was not meant to go.
     if (!body.web && !body.sources.length) throw new ApiError("Choose at least one source.");
+    if (body.topic && body.model === "none" && !body.competitors) {
+      throw new ApiError("Name the competitors, or choose a model to find them.", 0, "competitors");
+    }
     if (body.web) body.providers = chosenProviders();
     goToRun(await post(path, body));
   });

@@ -2,7 +2,7 @@
 
 import { get, post } from "./api.js";
 import { build, showScreen } from "./dom.js";
-import { onSubmit } from "./forms.js";
+import { onSubmit, showProblem } from "./forms.js";
 import { reviewForm } from "./review.js";
 import { isActive, isFinished } from "./status.js";
 import { Timeline } from "./timeline.js";
@@ -41,7 +41,7 @@ async function follow(path, timeline, working) {
   for (;;) {
     const entry = await stream(path, timeline, working);
     if (entry) return entry;
-    showDoing(working, { message: "The server cannot be reached. Trying again…" });
+    showProblem(working, new Error("The server cannot be reached. Trying again…"));
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     // An EventSource does not say why it failed. This does, if the run is gone or we are locked out.
     await get(path).catch((error) => {
@@ -54,7 +54,7 @@ async function follow(path, timeline, working) {
 function stream(path, timeline, working) {
   const events = new EventSource(`/api${path}/events?after=${timeline.lastId}`);
   return new Promise((resolve) => {
-    events.onopen = () => timeline.lastId && showDoing(working, { message: "Working" });
+    events.onopen = () => showProblem(working, null);
     events.onmessage = ({ data, lastEventId }) => {
       const event = JSON.parse(data);
       timeline.add(event, lastEventId);

@@ -36,10 +36,10 @@ export function podcastPlayer(report, options) {
 }
 
 export function postCopier(report) {
-  const { text } = report.post;
-  const form = build("post", { length: `${[...text].length} characters, with its sources` });
+  const form = build("post");
   onSubmit(form, async () => {
-    await navigator.clipboard.writeText(text);
+    if (!navigator.clipboard) throw new Error("Your browser allows that only over HTTPS. Select the text instead.");
+    await navigator.clipboard.writeText(report.post.text);
     form.querySelector("[role=status]").textContent = "Copied.";
   });
   return form;

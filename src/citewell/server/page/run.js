@@ -27,8 +27,8 @@ async function showReport(report, options) {
   ]);
   const masthead = view.querySelector(".masthead");
   if (report.parent) masthead.querySelector(".kicker").append(linkToParent(report.parent));
-  if (report.kind === "podcast" && report.sections.length) masthead.after(podcastPlayer(report, options));
-  if (report.kind === "post" && report.sections.length) masthead.after(postCopier(report));
+  if (report.podcast) masthead.after(podcastPlayer(report, options));
+  if (report.post) masthead.after(postCopier(report));
   showScreen(report.question, view, chat, related);
   showActions(report, options);
   // The browser looked for the address's anchor before the report was here.

@@ -29,14 +29,13 @@ export class Pane {
     return this.#dock.offsetParent !== null;
   }
 
-  /** `index` is the note's place among `total`, or -1 if it is not one of them. */
   show(note, index, total) {
     const copy = note.cloneNode(true);
     copy.removeAttribute("id");
     this.#body.replaceChildren(copy);
-    this.#pane.querySelector(".position").textContent = index < 0 ? "" : `${index + 1} of ${total}`;
+    this.#pane.querySelector(".position").textContent = `${index + 1} of ${total}`;
     const [previous, next] = this.#pane.querySelectorAll("[data-step]");
-    previous.setAttribute("aria-disabled", index <= 0);
+    previous.setAttribute("aria-disabled", index === 0);
     next.setAttribute("aria-disabled", index === total - 1);
     this.#revealQuote();
   }

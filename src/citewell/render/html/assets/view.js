@@ -7,14 +7,9 @@ const STEP_KEYS = { j: 1, k: -1, ArrowDown: 1, ArrowUp: -1 };
 class ReportView extends HTMLElement {
   #pane;
   #chosen;
-  #claims;
-  // The claims that "next" and "previous" go through: all, or those of the picked verdict.
-  #tour;
 
   connectedCallback() {
-    if (this.#claims) return;
-    this.#claims = this.#tour = [...this.querySelectorAll(".claim")];
-    if (!this.#claims.length) return;
+    if (this.#pane || !this.querySelector(".claim")) return;
     this.#pane = new Pane(this, () => this.#chosen.querySelector(".mark").focus());
     this.addEventListener("click", (event) => this.#onClick(event));
     this.addEventListener("keydown", (event) => this.#onKey(event));
@@ -24,8 +19,14 @@ class ReportView extends HTMLElement {
 
   /** The claim that the address names, or else an audit's first problem, or else the first. */
   #firstToShow() {
-    const named = this.#claims.find((claim) => `#${claim.id}` === location.hash);
-    return named ?? this.querySelector(".body .claim.bad") ?? this.#claims[0];
+    const named = [...this.querySelectorAll(".claim")].find(({ id }) => `#${id}` === location.hash);
+    return named ?? this.querySelector(".body .claim.bad") ?? this.querySelector(".claim");
+  }
+
+  /** What "next" and "previous" go through: the chosen claim's part of the report, as filtered. */
+  #tour() {
+    const part = this.#chosen.closest(".body, .appendix");
+    return [...part.querySelectorAll(part.matches(".filtered") ? ".picked, .chosen" : ".claim")];
   }
 
   #onClick(event) {
@@ -47,7 +48,7 @@ class ReportView extends HTMLElement {
   #onKey(event) {
     const step = STEP_KEYS[event.key];
     const isOnMark = event.target.matches(".mark");
-    if (!step || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (!step || !this.#chosen || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
     // Elsewhere the arrows scroll, as they always do.
     if (event.key.startsWith("Arrow") && !isOnMark) return;
     event.preventDefault();
@@ -57,7 +58,8 @@ class ReportView extends HTMLElement {
   }
 
   #step(by) {
-    const next = this.#tour[this.#tour.indexOf(this.#chosen) + by];
+    const tour = this.#tour();
+    const next = tour[tour.indexOf(this.#chosen) + by];
     if (!next) return;
     this.#choose(next);
     next.scrollIntoView({ block: this.#pane.isDocked ? "nearest" : "start" });
@@ -69,11 +71,11 @@ class ReportView extends HTMLElement {
       other.setAttribute("aria-pressed", isOn && other === button);
     }
     const body = this.querySelector(".body");
-    const picked = new Set(body.querySelectorAll(`[data-standing="${button.dataset.filter}"]`));
     body.classList.toggle("filtered", isOn);
-    for (const claim of this.#claims) claim.classList.toggle("picked", picked.has(claim));
-    this.#tour = isOn ? [...picked] : this.#claims;
-    if (this.#pane.isDocked) this.#choose(isOn ? this.#tour[0] : this.#chosen);
+    for (const claim of body.querySelectorAll(".claim")) {
+      claim.classList.toggle("picked", claim.dataset.standing === button.dataset.filter);
+    }
+    if (this.#pane.isDocked) this.#choose(isOn ? body.querySelector(".picked") : this.#chosen);
   }
 
   #choose(claim) {
@@ -84,7 +86,8 @@ class ReportView extends HTMLElement {
     const mark = claim.querySelector(".mark");
     mark.setAttribute("aria-current", "true");
     const note = document.getElementById(mark.hash.slice(1));
-    this.#pane.show(note, this.#tour.indexOf(claim), this.#tour.length);
+    const tour = this.#tour();
+    this.#pane.show(note, tour.indexOf(claim), tour.length);
   }
 }
 
