@@ -10,6 +10,7 @@ from citewell.errors import CitewellError, InputError, ServiceError
 from citewell.evidence.text import normalise, shorten
 from citewell.inference.language.endpoints import Endpoint
 from citewell.inference.language.exchange import OPTIONAL
+from citewell.inference.language.interface import NoToolsError
 
 Cause = Literal["key", "credit", "missing", "overflow", "filtered", "refused", "empty", "passing"]
 
@@ -24,6 +25,8 @@ _STATED_WINDOW = re.compile(
     r"n_ctx\W+(\d+)|> (\d+) maximum|context (?:length|size|window) (?:is |of |\()(?:only )?(\d+)"
 )
 _FILTERED = re.compile(r"content.(filter|policy|management)|invalid_prompt")
+# As Ollama, llama.cpp and vLLM put it.
+_NO_TOOLS = re.compile(r"not support tools|tools param requires|enable-auto-tool-choice")
 _PASSING_STATUSES = (408, 409, 425, 429)
 
 
@@ -48,6 +51,8 @@ class Failure:
 
     def refused_option(self, options: set[str]) -> str | None:
         """Which of a request's `options` the server would not take, if any."""
+        if _NO_TOOLS.search(self.said):
+            return None
         # A server that cannot stream sends plain JSON, which reads as a stream of nothing.
         if self.cause == "empty":
             return "stream" if "stream" in options else None
@@ -63,6 +68,8 @@ class Failure:
 
     def as_error(self, endpoint: Endpoint) -> CitewellError:
         name, variable = endpoint.name, endpoint.key_variable
+        if _NO_TOOLS.search(self.said):
+            return NoToolsError(f"{name} cannot call tools.")
         match self.cause:
             # A server's own words about a key often quote a part of it.
             case "key":
@@ -103,6 +110,8 @@ def _cause(error: Exception, status: int | None, said: str) -> Cause:
         return "credit"
     if status in (401, 403) or isinstance(error, raised.ModelAuthenticationError):
         return "key"
+    if _NO_TOOLS.search(said):
+        return "refused"
     if status in _PASSING_STATUSES:
         return "passing"
     too_long = isinstance(error, raised.ModelContextWindowExceededError)

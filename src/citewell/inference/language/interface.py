@@ -89,6 +89,10 @@ class PromptTooLongError(InputError):
     """The prompt does not fit. The model's `window` is now right, so build a smaller one."""
 
 
+class NoToolsError(InputError):
+    """The model, or its server, takes no tools. It may still answer without them."""
+
+
 class LanguageModel(Protocol):
     """A wrong key or setting raises InputError, and a service that stays down ServiceError."""
 

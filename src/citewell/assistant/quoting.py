@@ -1,0 +1,76 @@
+"""Chooses what to show of a long text: passages for a model, and sentences for a person."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from citewell.evidence.claims import Check, Claim
+from citewell.evidence.sentences import sentences
+from citewell.evidence.sources import Quote, Reading
+from citewell.loop.local.question import is_broad
+from citewell.ranking.overlap import best_by_words
+from citewell.ranking.passages import Passage, split_passages
+from citewell.ranking.relevance import Relevance
+
+_MOST_QUOTES = 3
+_PASSAGES_READ = 8
+_MOST_SENTENCES = 40
+# On the reranker's scale: below the first nothing answers, and the second parts best from rest.
+_ANSWERS = -1.0
+_NEARLY_AS_GOOD = 1.5
+
+
+def best_part(reading: Reading, query: str, characters: int) -> list[Passage]:
+    """The passages that bear most on the query, as many as fit, in the order of the text."""
+    passages = split_passages(reading)
+    kept = fitting(best_by_words(query, passages, len(passages)), characters)
+    return sorted(kept, key=lambda passage: passage.start)
+
+
+def fitting(ranked: Iterable[Passage], characters: int) -> list[Passage]:
+    kept: list[Passage] = []
+    for passage in ranked:
+        size = len(passage.heading) + len(passage.text) + len("# \n\n\n")
+        if size <= characters or not kept:
+            kept.append(passage)
+            characters -= size
+    return kept
+
+
+def joined(passages: Iterable[Passage]) -> str:
+    lines, heading = [], ""
+    for passage in passages:
+        is_new = passage.heading not in ("", heading, passage.source.title)
+        lines.append(f"# {passage.heading}\n{passage.text}" if is_new else passage.text)
+        heading = passage.heading
+    return "\n\n".join(lines)
+
+
+def word_for_word(quote: Quote) -> Claim:
+    claim = Claim(text=" ".join(quote.text.split()), cites=(quote.source,), quotes=(quote,))
+    return claim.with_checks([Check("source", "passed", "the source says this word for word")])
+
+
+def statements(reading: Reading, most: int) -> list[Claim]:
+    """The opening sentences, as they stand."""
+    found = (s for s in sentences(reading.snapshot.text) if s.kind != "heading")
+    return [word_for_word(reading.quote(s.start, s.end)) for s in islice(found, most)]
+
+
+def best_sentences(
+    question: str, passages: Sequence[Passage], readings: dict[str, Reading], relevance: Relevance
+) -> list[Claim]:
+    """Blocking. Those that answer the question, if any do."""
+    found = [
+        (readings[p.source.id].quote(p.start + s.start, p.start + s.end), p.context)
+        for p in best_by_words(question, passages, _PASSAGES_READ)
+        for s in sentences(p.text)
+        if s.kind != "code"
+    ][:_MOST_SENTENCES]
+    scores = relevance.score(question, [f"{context}. {quote.text}" for quote, context in found])
+    if not found or max(scores) < _ANSWERS:
+        # "Summarise this page" is answered by no one sentence.
+        openings = found[:_MOST_QUOTES] if len(readings) == 1 and is_broad(question) else []
+        return [word_for_word(quote) for quote, _ in openings]
+    ranked = sorted(zip(scores, found, strict=True), key=lambda pair: -pair[0])[:_MOST_QUOTES]
+    good = max(_ANSWERS, max(scores) - _NEARLY_AS_GOOD)
+    return [word_for_word(quote) for score, (quote, _) in ranked if score >= good]

@@ -1,0 +1,91 @@
+"""Tells conversation, which needs no source, from a statement of fact.
+
+When in doubt a sentence is a statement: withholding a pleasantry costs nothing.
+"""
+
+import re
+from collections.abc import Sequence
+
+from citewell.evidence.claims import Claim
+from citewell.evidence.words import terms
+from citewell.loop.local.question import is_greeting
+from citewell.loop.model.wording import new_addresses, novelties
+
+_REASON = "it is conversation, and states no fact"
+_LONGEST = 300
+
+
+def _any(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+_PLEASANTRY = _any(
+    r"(?:\W*(?:hi|hello|hey|sure|certainly|of course|ok|okay|great|thanks|thank you|no problem|"
+    r"you['’]?re (?:very )?welcome|you are welcome|my pleasure|any ?time|good question|take care|"
+    r"(?:i['’]m |i am )?(?:so )?(?:sorry|afraid)|i apologi[sz]e|unfortunately|however|hmm|"
+    r"have a \w+ (?:day|evening|one)|one moment)\b(?: there| again)?(?:[,.!—–-]+|$)(?: but)?\s*)+"
+)
+# How a speaker begins to talk of itself, or to ask for something.
+_ABOUT_THE_CHAT = _any(
+    r"i(?: can| could| do| did| was|)(?: ?not|n?['’]t) (?!(?:think|believe|deny|doubt)\b)|"
+    r"i (?:can |could |will |would |am |have )?(?:also |only |just )?(?:help|search|look|check|"
+    r"read|fetch|research|answer|compare|calculate|try|need|found no|no)\b|"
+    r"i['’](?:ll|d|m|ve) (?:be )?(?:help|search|look|check|read|fetch|research|try|need|not)|"
+    r"(?:i['’]m |i am |i was |i['’]d be )?(?:here|happy|glad|ready|unable|doing|citewell)\b(?! is)|"
+    r"let me (?:know|check|look|search|find|see|read|fetch|calculate|work|try|get)\b|"
+    r"(?:just |please )+(?:tell|let|name|give|say|specify|clarify|provide|check|try|ask)\b|"
+    r"(?:tell me|feel free|ask me|try again)\b|if you\b|(?:nice|good) to (?:meet|see|hear)\b|"
+    r"(?:the|your|these|those|my) (?:[\w-]+ ){0,2}(?:sources?|documents?|files?|results?|report|"
+    r"search|tool|service|page) (?:(?:do|does|did)(?: not|n['’]t) (?:say|mention|give|cover|"
+    r"contain|include|find|answer)|(?:found|returned) no)"
+)
+_LEAD_IN = _any(r"here(?: is| are|['’]s) [^:]*:$|here(?: is|['’]s) what i found\W*$")
+_ASKS = _any(
+    r"(?:[^,]{0,60}, )?(?:wh(?:at|ich|o|ere|en)|how|(?:can|could|may|shall|should) (?:i|you|we)|"
+    r"(?:do|did|would|are|were|have) you|is there|anything|want)\b"
+)
+# Ways to slip a statement into a question or an offer.
+_EMBEDS = _any(
+    r"\b(?:because|since|although|though|given|despite|now that|fact|aware|you know|you hear|"
+    r"believe|realise|realize|confirm|assure|surprised|(?:say|see|report|know|hear|you) that)\b|"
+    r", (?:which|who|where|but|as|the)\b|\bbut\b|[;—(]|: "
+)
+_OPEN_CLAUSE = _any(r"\b(?:if|whether|wh(?:at|ich|o|ere|en)|how)\b[^,]*")
+_VERB = _any(
+    r"(?<!\bi)(?<!\byou) (?:is|are|was|were|has|had|will|(?!need|named|called|provided|related)"
+    r"[a-z]{3,}ed)\b"
+)
+_RECALLS = _any(
+    r"(?:you (?:just |first |earlier )?(?:asked|said|mentioned|told me)|your name is)\b"
+)
+_RECALLING = frozenset(terms("just first earlier asked said mentioned told me name"))
+
+
+def remark(text: str, block: int = 0) -> Claim:
+    return Claim(text=text, verdict="unchecked", reason=_REASON, block=block)
+
+
+def is_remark(sentence: str, known: Sequence[str]) -> bool:
+    """`known` is what the conversation has said. A remark may name nothing else."""
+    known = [*known, "Citewell"]
+    if len(sentence) > _LONGEST or new_addresses(sentence, known) or novelties(sentence, known):
+        return False
+    opening = _PLEASANTRY.match(sentence)
+    text = sentence[opening.end() :] if opening else sentence
+    if not text or _is_only_greeting(text):
+        return True
+    if _RECALLS.match(text):
+        return set(terms(text)) <= _RECALLING.union(*map(terms, known))
+    if text.endswith(("?", "？")):
+        return not _EMBEDS.search(text) and (bool(_ASKS.match(text)) or text.startswith("¿"))
+    frame = _ABOUT_THE_CHAT.match(text)
+    if frame is None and not _LEAD_IN.match(text):
+        return False
+    rest = text[frame.end() if frame else len("Here is ") :]
+    return not _EMBEDS.search(rest) and not _VERB.search(_OPEN_CLAUSE.sub("", rest))
+
+
+def _is_only_greeting(text: str) -> bool:
+    """With the user's name, perhaps. "It is not" has only small words too, and is no greeting."""
+    bare = re.sub(r",? [A-Z]\w+[.!]$", "", text)
+    return bool(terms(bare)) and is_greeting(bare) and not re.search(r"\b(?:is|was|are)\b", bare)

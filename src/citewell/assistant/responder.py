@@ -1,0 +1,131 @@
+"""Who answers a message: the model if it can, and otherwise code, with quotes."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from citewell.assistant import routing
+from citewell.assistant.agent import Agent
+from citewell.assistant.answer import Answer
+from citewell.assistant.gate import Gate
+from citewell.assistant.quoting import best_sentences
+from citewell.assistant.remarks import remark
+from citewell.assistant.shelf import Shelf
+from citewell.assistant.tools import Toolbox
+from citewell.control.events import Events
+from citewell.errors import ServiceError
+from citewell.evidence.claims import Claim
+from citewell.evidence.report import Report, Status
+from citewell.inference.language import NoToolsError, ToolCall, UnusableReplyError
+from citewell.inference.reranker import Reranker
+from citewell.loop.local.question import is_greeting, names_in
+from citewell.ranking.overlap import unknown_rarity
+from citewell.ranking.relevance import Relevance
+
+_GREETING = "Hello. Ask me a question, and I will answer with quotes from my sources."
+_THANKED = "You are welcome."
+_ASK_BACK = "Which things do you mean? This conversation has not named them yet."
+_NOTHING = "I found nothing that answers this."
+
+
+@dataclass
+class Responder:
+    """`has_subject` is False for "Which is hotter?" in a thread that has named nothing."""
+
+    message: str
+    earlier: Sequence[Report]
+    has_subject: bool
+    toolbox: Toolbox
+    shelf: Shelf
+    gate: Gate
+    answer: Answer
+    load_reranker: Callable[[], Awaitable[Reranker | None]]
+    events: Events
+    cut_short: bool = False
+
+    async def respond(self, agent: Agent | None, most_turns: int) -> None:
+        if agent:
+            await self._let_speak(agent, most_turns)
+        answer = self.answer
+        # A model that only asks back, or says that it found nothing, has answered.
+        if answer.has_facts or (answer.claims and not (answer.withheld or self.cut_short)):
+            return
+        if self.has_subject and (found := await self._quotes()):
+            if agent:
+                self.events.notice("The model gave no answer that held up, so code made this one.")
+            answer.add_line(found)
+        elif not (self._asks_back or (answer.claims and is_greeting(self.message))):
+            answer.add_line(map(remark, self._excuses()))
+
+    @property
+    def status(self) -> Status:
+        if self.answer.has_facts:
+            failed = any(use.failure for use in self.toolbox.uses)
+            return "partial" if self.answer.withheld or self.cut_short or failed else "complete"
+        is_open = self._asks_back and not (self.toolbox.uses or is_greeting(self.message))
+        return "partial" if is_open or not self.has_subject else "no_evidence"
+
+    @property
+    def _asks_back(self) -> bool:
+        asks = any(claim.text.endswith(("?", "？")) for claim in self.answer.claims)
+        return asks and not (self.has_subject and self.answer.withheld)
+
+    async def _let_speak(self, agent: Agent, most_turns: int) -> None:
+        try:
+            await self._converse(agent, most_turns)
+        except ServiceError as error:
+            if not (
+                isinstance(error, UnusableReplyError)
+                or self.toolbox.results
+                or self.answer.has_facts
+            ):
+                raise
+            self.events.notice(str(error))
+            self.cut_short = True
+
+    async def _converse(self, agent: Agent, most_turns: int) -> None:
+        if not self.has_subject:
+            # With tools, a model would look up things of its own choosing.
+            await agent.speak([])
+            return
+        try:
+            if not await agent.run(most_turns):
+                self.events.notice(f"The model used all {most_turns} turns (CITEWELL_CHAT_TURNS).")
+                self.cut_short = True
+        except NoToolsError as error:
+            self.events.notice(f"{error} Citewell chooses them for it.")
+            await agent.look_up([] if await self._comparison() else self._calls())
+            await agent.speak([])
+
+    async def _quotes(self) -> list[Claim]:
+        if compared := await self._comparison():
+            return compared
+        if not self.toolbox.uses:
+            for call in self._calls():
+                await self.toolbox.use(call, by_model=False)
+        results = self.toolbox.results
+        found = [claim for result in results for claim in result.claims]
+        if passages := [passage for result in results for passage in result.passages]:
+            readings = {p.source.id: self.shelf.reading(p.source.id) for p in passages}
+            relevance = Relevance(await self.load_reranker(), unknown_rarity)
+            question = routing.standalone(self.message, self.earlier)
+            found += await asyncio.to_thread(
+                best_sentences, question, passages, readings, relevance
+            )
+        return found
+
+    def _calls(self) -> list[ToolCall]:
+        return routing.route(self.message, self.earlier, self.toolbox.has)
+
+    async def _comparison(self) -> list[Claim]:
+        """Answers "Which is hotter?" by trying each way round on the thread's figures."""
+        predicate = routing.asked_comparison(self.message)
+        things = names_in(self.message) or self.gate.named
+        return await self.gate.rank(predicate, things) if predicate else []
+
+    def _excuses(self) -> list[str]:
+        if not self.has_subject:
+            return [_ASK_BACK]
+        if is_greeting(self.message):
+            return [_THANKED if "thank" in self.message.lower() else _GREETING]
+        return [use.result for use in self.toolbox.uses if use.failure] or [_NOTHING]

@@ -1,0 +1,109 @@
+"""What the wording of a message asks for, for when no model chooses the tools."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from citewell.assistant import catalogue
+from citewell.assistant.outbound import addresses_in
+from citewell.assistant.sums import split_formula
+from citewell.assistant.turns import tool_uses
+from citewell.checks.comparatives import compares
+from citewell.evidence.report import Report
+from citewell.evidence.words import terms
+from citewell.inference.language import ToolCall
+from citewell.loop.local.question import is_greeting, names_in
+
+LOOKUP = "lookup"
+
+_MOST_CALLS = 3
+_PLACES = (
+    r"([^\W\d][\w .,'’-]{1,80}?)"
+    r"(?: (?:right now|now|today|currently|at the moment|like))*\W*$"
+)
+_WEATHER = re.compile(
+    r"(?:\bweather|^(?:what(?:['’]s| is) the )?(?:current )?(?:temperature|humidity)|"
+    r"\bhow (?:hot|cold|warm|humid|windy) is it|\bis it (?:raining|snowing|sunny|hot|cold))"
+    rf"(?: like| today| now| right now)* (?:in|for|at) {_PLACES}",
+    re.IGNORECASE,
+)
+_LIKEWISE = re.compile(rf"(?:and|(?:and )?(?:what|how) about) (?:in |for |at )?{_PLACES}", re.I)
+_WHICH = re.compile(
+    r"(?:(?:and|so|ok|okay),? )?(?:which|who)(?: one| of (?:them|these|those|the \w+)| city| place)?"
+    r" ((?:is|was|has|had|are|were) (?:the |a )?\w+(?: \w+)?)(?: right now| now| today)?"
+    r"(?:\W*$|[,:] (?=.* or ))",
+    re.IGNORECASE,
+)
+_PRONOUN = re.compile(r"\b(?:it|its|he|she|his|her|they|their|them)\b", re.IGNORECASE)
+_ONLY_POINTS = re.compile(
+    rf"\W*(?:and|what about|how about) (?:there|that|{_PRONOUN.pattern})\W*", re.I
+)
+_SUM_WORDS = frozenset(terms("calculate compute work please equal tell me exactly result"))
+
+
+def asked_comparison(message: str) -> str | None:
+    """The "is hotter" of "Which is hotter?"."""
+    match = _WHICH.match(message)
+    if match is None or names_in(f"it {match[1]}"):
+        return None
+    return match[1] if compares(f"it {match[1]}") else None
+
+
+def lacks_its_subject(message: str, earlier: Sequence[Report]) -> bool:
+    """Whether it points back at things, in a thread that has named none."""
+    points_back = asked_comparison(message) or _ONLY_POINTS.fullmatch(message)
+    has_named = any(
+        not is_greeting(turn.question) and not lacks_its_subject(turn.question, ())
+        for turn in earlier
+    )
+    return bool(points_back) and " or " not in message and not has_named
+
+
+def things_named(message: str, earlier: Sequence[Report]) -> list[str]:
+    """Newest first. The towns that were looked up count, as people type them without capitals."""
+    found = names_in(message)
+    for turn in reversed(earlier):
+        towns = [u.arguments.get("city") for u in tool_uses(turn) if u.sources]
+        found += [str(town).partition(",")[0].title() for town in reversed(towns) if town]
+        found += reversed(names_in(turn.question))
+    return list(dict.fromkeys(found))
+
+
+def route(message: str, earlier: Sequence[Report], has: Callable[[str], bool]) -> list[ToolCall]:
+    """`has` tells which tools the chat has."""
+    if is_greeting(message):
+        return []
+    if addresses := addresses_in(message):
+        wanted = " ".join(word for word in message.split() if not addresses_in(word))
+        return _calls(catalogue.FETCH.name, [{"url": a, "looking_for": wanted} for a in addresses])
+    if (found := split_formula(message)) and set(terms(f"{found[0]} {found[2]}")) <= _SUM_WORDS:
+        return _calls(catalogue.CALCULATE.name, [{"expression": found[1]}])
+    if has(catalogue.WEATHER.name) and (towns := _towns(message, earlier)):
+        return _calls(catalogue.WEATHER.name, [{"city": town} for town in towns])
+    question = standalone(message, earlier)
+    if has(LOOKUP):
+        return _calls(LOOKUP, [{"question": question}])
+    return _calls(catalogue.RECALL.name, [{"query": question}])
+
+
+def standalone(message: str, earlier: Sequence[Report]) -> str:
+    """With what the user named before in place of "it", or in "And Oslo?" the question before."""
+    last = next((turn.question for turn in reversed(earlier) if names_in(turn.question)), "")
+    if not last:
+        return message
+    if (likewise := _LIKEWISE.fullmatch(message)) and (new := names_in(f"the {likewise[1]}")):
+        asked = (t.question for t in reversed(earlier) if not _LIKEWISE.fullmatch(t.question))
+        question = next(asked, "")
+        return question.replace(old[-1], new[0]) if (old := names_in(question)) else message
+    return message if names_in(message) else _PRONOUN.sub(lambda _: names_in(last)[-1], message, 1)
+
+
+def _towns(message: str, earlier: Sequence[Report]) -> list[str]:
+    last = [use.name for turn in earlier[-1:] for use in tool_uses(turn)]
+    match = _WEATHER.search(message)
+    if match is None and catalogue.WEATHER.name in last:
+        match = _LIKEWISE.fullmatch(message)
+    return re.split(r",? (?:and|or|vs\.?) (?:in )?", match[1]) if match else []
+
+
+def _calls(name: str, arguments: Sequence[dict[str, str]]) -> list[ToolCall]:
+    return [ToolCall("", name, dict(given)) for given in arguments[:_MOST_CALLS]]

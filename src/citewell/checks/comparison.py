@@ -1,0 +1,229 @@
+"""Decides "A is hotter than B" from the figures that the sources give for each.
+
+No source states such a sentence, and an entailment model cannot tell which number is larger.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from citewell.checks.agreement import agrees
+from citewell.checks.comparatives import Comparative, find_comparatives
+from citewell.checks.figures import Figure, find_figures
+from citewell.checks.finding import Finding, failed
+from citewell.checks.grammar import is_negated, keywords
+from citewell.checks.mentions import figure_keys, mentions
+from citewell.checks.names import Name, find_names
+from citewell.checks.pages import page_of
+from citewell.checks.qualifiers import Qualifiers
+from citewell.checks.selection import Excerpt
+from citewell.checks.units import NO_UNIT
+from citewell.evidence.claims import Check
+from citewell.evidence.sources import Reading
+
+NAME = "comparison"
+
+# Words that frame a comparison, and say nothing that a source would have to back.
+_FRAMING = keywords(
+    """currently right now today moment present still much far slightly bit little considerably
+    significantly noticeably clearly definitely actually compared comparison versus vs against
+    whereas while two three four one ones place city town degree point percentage difference
+    around roughly approximately nearly almost only just time making makes means therefore thus
+    based according data weather reading result latest earlier above out among comparing sits"""
+)
+_OWNED_AFTER = re.compile(r"(?:['’]s)?,?(?: which| where it)?(?: is| has)?(?: at| with)?[ (:]*")
+_OWNED_BEFORE = re.compile(r"(?: \w+)? (?:in|for) (?:the )?")
+_BY = re.compile(r"(?:\bby|difference of)(?: \w+)? $")
+_GAP_FOLLOWS = re.compile(r"(?: degrees?| points?)?(?P<ratio> times)? ")
+
+
+@dataclass(frozen=True)
+class _Value:
+    name: str
+    figure: Figure
+    excerpt: Excerpt
+
+    @property
+    def size(self) -> Fraction:
+        return (self.figure.value or 0) * self.figure.unit.size + self.figure.unit.zero
+
+
+def check_comparison(
+    text: str, readings: Sequence[Reading], named: Sequence[str] = ()
+) -> Finding | None:
+    """None unless the sentence compares things for which the sources give figures.
+
+    `named` are the things lately spoken of, newest first: "Dubai is hotter" is said of those.
+    """
+    comparatives = find_comparatives(text)
+    if not comparatives or is_negated(text):
+        return None
+    names = [n for n in find_names(text, openers=True) if not keywords(n.text) <= _FRAMING]
+    pairs: list[tuple[_Value, _Value]] = []
+    for comparative in comparatives:
+        found = _pairs(text, comparative, names, readings, named)
+        if not found:
+            return None
+        for ours, theirs in found:
+            if (ours.size - theirs.size) * comparative.direction <= 0:
+                return failed(NAME, "contradicted", _figures([(ours, theirs)]), *_lines(found))
+        pairs += found
+    if fault := _stray_figure(text, comparatives, names, pairs) or _addition(
+        text, comparatives, pairs
+    ):
+        return failed(NAME, "partial", fault, *_lines(pairs))
+    return Finding(Check(NAME, "passed", _figures(pairs)), _lines(pairs))
+
+
+def _pairs(
+    text: str,
+    comparative: Comparative,
+    names: list[Name],
+    readings: Sequence[Reading],
+    named: Sequence[str],
+) -> list[tuple[_Value, _Value]]:
+    """The subject's figure with that of each rival."""
+    subject = _subject(text, comparative, names)
+    if subject is None:
+        return []
+    ours = keywords(subject)
+    stated = [n.text for n in names if not keywords(n.text) & ours]
+    rivals = stated or [name for name in dict.fromkeys(named) if not keywords(name) & ours]
+    if comparative.is_superlative:
+        rivals = [*stated, *(n for n in named if not keywords(n) & ours)]
+    everyone = [subject, *rivals]
+    value = _value_of(subject, everyone, comparative, readings)
+    values = [_value_of(rival, everyone, comparative, readings) for rival in rivals]
+    # A rival that the sentence names must have a figure. One that is only implied need not.
+    if value is None or None in values[: len(stated)]:
+        return []
+    found = [other for other in values if other]
+    if not (stated or comparative.is_superlative):
+        found = found[:1]
+    return [(value, other) for other in found if all(_alike(value, one) for one in found)]
+
+
+def _subject(text: str, comparative: Comparative, names: list[Name]) -> str | None:
+    """The name before "hotter", or else the one in "it is hotter in Dubai than in Oslo"."""
+    before = [name for name in names if name.end <= comparative.start]
+    if before:
+        # "Compared to Oslo, Dubai is hotter" has one subject. "Dubai and Oslo are" has two.
+        unclear = len(before) > 1 and "," not in text[before[-2].end : before[-1].start]
+        return None if unclear else before[-1].text
+    than = text.find(" than ", comparative.start)
+    return next((name.text for name in names if than < 0 or name.start < than), None)
+
+
+def _value_of(
+    name: str, everyone: list[str], comparative: Comparative, readings: Sequence[Reading]
+) -> _Value | None:
+    """None if the sources give no such figure, or several that fit equally well and differ."""
+    others = [keywords(other) for other in everyone if not keywords(other) & keywords(name)]
+    found = list(_candidates(name, others, comparative, readings))
+    best = max((fit for fit, _ in found), default=0)
+    values = [value for fit, value in found if fit == best]
+    return values[0] if len({value.size for value in values}) == 1 else None
+
+
+def _candidates(
+    name: str, others: list[frozenset[str]], comparative: Comparative, readings: Sequence[Reading]
+) -> Iterator[tuple[int, _Value]]:
+    wanted = keywords(name)
+    for reading in readings:
+        page = page_of(reading)
+        if not all(key in page.lines_with or key in keywords(page.title) for key in wanted):
+            continue
+        for excerpt in (Excerpt(reading, page, line) for line in page.lines):
+            for mention in mentions(excerpt.text) if excerpt.line.kind != "heading" else ():
+                is_ours = wanted <= mention.about | excerpt.implied
+                is_shared = any(other <= mention.about for other in others)
+                if is_ours and not is_shared and (fit := comparative.fit(mention)):
+                    yield fit, _Value(name, mention.figure, excerpt)
+
+
+def _alike(first: _Value, second: _Value) -> bool:
+    ours, theirs = first.figure, second.figure
+    same_money = ours.unit.kind != "money" or ours.unit.name == theirs.unit.name
+    same_period = ours.qualifiers.per == theirs.qualifiers.per
+    return ours.unit.kind == theirs.unit.kind and same_money and same_period
+
+
+def _stray_figure(
+    text: str,
+    comparatives: list[Comparative],
+    names: list[Name],
+    pairs: list[tuple[_Value, _Value]],
+) -> str | None:
+    """Each figure must be the difference, or else the value of the thing that it stands with."""
+    values = list(dict.fromkeys(value for pair in pairs for value in pair))
+    unsaid = values
+    for figure in find_figures(text):
+        if keywords(figure.text) <= _FRAMING and figure.text.isalpha():
+            continue
+        gaps = (_GAP_FOLLOWS.fullmatch(text, figure.end, c.start) for c in comparatives)
+        gap = next(filter(None, gaps), None)
+        if gap or _BY.search(text, 0, figure.start):
+            if not any(_is_gap(figure, *pair, bool(gap and gap["ratio"])) for pair in pairs):
+                return f"the quoted figures do not differ by {figure.text}"
+            continue
+        owner = _owner(text, figure, names)
+        meant = [value for value in values if value.name == owner] if owner else unsaid[:1]
+        said = [value for value in meant if _states(figure, value.figure)]
+        if not said:
+            return f"the sources do not give {figure.text} for that"
+        unsaid = [value for value in unsaid if value not in said]
+    return None
+
+
+def _owner(text: str, figure: Figure, names: list[Name]) -> str | None:
+    for name in names:
+        if figure.end < name.start and _OWNED_BEFORE.fullmatch(text, figure.end, name.start):
+            return name.text
+    # In "Dubai is hotter than Oslo, at 38 °C" the comma gives the figure back to Dubai.
+    for name in (name for name in names if name.end <= figure.start):
+        between = text[name.end : figure.start - len(figure.qualifiers.wording)]
+        if _OWNED_AFTER.fullmatch(between) and not re.match(", (?:at|with)", between):
+            return name.text
+    return None
+
+
+def _states(claimed: Figure, stated: Figure) -> bool:
+    unit = stated.unit if claimed.unit == NO_UNIT else claimed.unit
+    return agrees(_bare(replace(claimed, unit=unit)), stated)
+
+
+def _is_gap(claimed: Figure, ours: _Value, theirs: _Value, is_ratio: bool) -> bool:
+    unit = ours.figure.unit if claimed.unit.kind in ("", "points") else claimed.unit
+    low, high = sorted((ours.size, theirs.size))
+    if unit.kind != ours.figure.unit.kind or (is_ratio and low <= 0):
+        return False
+    gap = high / low if is_ratio else (high - low) / unit.size
+    exact = replace(claimed, value=gap, unit=NO_UNIT, qualifiers=Qualifiers())
+    return agrees(_bare(replace(claimed, unit=NO_UNIT)), exact)
+
+
+def _bare(figure: Figure) -> Figure:
+    """Only "about" still matters: the word "higher" after a figure is no change over time."""
+    return replace(figure, qualifiers=Qualifiers(figure.qualifiers.bound))
+
+
+def _addition(
+    text: str, comparatives: list[Comparative], pairs: list[tuple[_Value, _Value]]
+) -> str | None:
+    known = _FRAMING.union(
+        *map(figure_keys, find_figures(text)),
+        *(comparative.words for comparative in comparatives),
+        *(excerpt.line.keys | excerpt.implied for excerpt in _lines(pairs)),
+    )
+    extra = [word for word in text.split() if keywords(word) - known]
+    return f"the figures do not show “{' '.join(extra).strip('.,')}”" if extra else None
+
+
+def _lines(pairs: list[tuple[_Value, _Value]]) -> tuple[Excerpt, ...]:
+    return tuple(value.excerpt for pair in pairs for value in pair)
+
+
+def _figures(pairs: list[tuple[_Value, _Value]]) -> str:
+    said = dict.fromkeys(f"{v.figure.text} for {v.name}" for pair in pairs for v in pair)
+    return f"the sources give {' and '.join(said)}"
