@@ -3,6 +3,8 @@
 import asyncio
 import os
 import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -13,8 +15,9 @@ from citewell.cli.serve import serve
 from citewell.errors import InputError
 from citewell.server import stream
 from citewell.store import open_store
+from tests.jobs.kills import QUESTION
 from tests.server.serving import Server
-from tests.server.world import until
+from tests.server.world import BILLING, LARKSPUR, until
 
 
 def has_ended(process):
@@ -29,8 +32,7 @@ def test_runs_survive_a_stop_a_kill_and_a_crash(home, world):
     with Server(home, "--jobs", "1", env=world.environment) as server:
         with world.holding(), ThreadPoolExecutor() as threads:
             first, second, cancelled = (
-                server.start_run(question=f"Explain tidal power, part {n}", rounds=1)
-                for n in range(3)
+                server.start_run(question=QUESTION, rounds=1) for _ in range(3)
             )
             unused = home / "uploads" / server.upload("old.md", b"x")["id"].split(":")[1]
             os.utime(unused / "old.md", (0, 0))
@@ -63,6 +65,30 @@ def test_runs_survive_a_stop_a_kill_and_a_crash(home, world):
         assert server.finish(first)["sections"] and server.finish(second)["sections"]
         assert (runs.get(cancelled).error, runs.get(elsewhere).status) == ("Cancelled.", "queued")
         assert not unused.exists()
+
+
+@pytest.mark.live
+def test_with_postgres_the_runs_wait_for_a_worker(home, database_url):
+    with Server(home, "--in", LARKSPUR, env={"CITEWELL_DATABASE_URL": database_url}) as server:
+        upload = server.upload("memo.md", b"The Skerry barrage has sixteen turbines.")["id"]
+        kept = server.start_run(question=BILLING)
+        uploaded = server.start_run(question="How many turbines has the barrage?", sources=[upload])
+        cancelled = server.start_run(question=BILLING)
+        assert server.http.post(f"/api/runs/{cancelled}/cancel").json()["error"] == "Cancelled."
+        server.stop()
+        server.start()
+        assert server.http.get(f"/api/runs/{kept}").json()["status"] == "queued"
+        assert "citewell worker" in server.log
+        command = [sys.executable, "-m", "citewell", "worker"]
+        with subprocess.Popen(command, env=server.env) as worker:
+            try:
+                assert "Ingrid Vasko" in str(server.finish(kept)["sections"])
+                assert "sixteen" in str(server.finish(uploaded)["sections"])
+            finally:
+                worker.terminate()
+        assert "query" in {event["data"]["kind"] for event in server.events(kept)}
+        assert server.http.delete(f"/api/runs/{uploaded}").status_code == 204
+        assert server.http.get("/api/runs", params={"q": "BILLING"}).json()["total"] == 2
 
 
 async def test_a_quiet_stream_is_kept_alive(monkeypatch, store):
