@@ -5,6 +5,7 @@ from dataclasses import replace
 from citewell.evidence.claims import Cell, Check, Claim
 from citewell.evidence.report import Conflict, Metrics, Report, Section
 from citewell.evidence.sources import Document, Mark, Reading, Snapshot
+from citewell.recipes.audit.run import scored
 
 LONG = "The Harbour Bridge is 412 metres long."
 OPENED = "The Harbour Bridge opened to traffic in 1931, after six years of work."
@@ -91,3 +92,10 @@ FULL = report_of(
     withheld=(Claim(text="It is made of gold.", verdict="unsupported", reason="no quote says so"),),
     notices=("One file was skipped.",),
 )
+WRONG = claim(
+    OTHER,
+    quote(PAGE, LONG),
+    checks=[Check("figures", "failed", "the source says 412 metres", "contradicted")],
+    line=9,
+)
+AUDIT = scored(report_of(replace(COPIED, line=1), WRONG, kind="audit", question="draft.md"))

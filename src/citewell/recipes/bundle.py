@@ -14,7 +14,15 @@ from citewell.evidence.codec import from_data
 from citewell.evidence.report import Report, report_from_dict
 from citewell.evidence.sources import Snapshot, Source
 from citewell.readers.limits import MB, ReadLimits
-from citewell.render.bundle import MANIFEST, REPORT, VERSION, Manifest, file_hash, fingerprint
+from citewell.render.bundle import (
+    MANIFEST,
+    REPORT,
+    VERSION,
+    Manifest,
+    file_hash,
+    fingerprint,
+    source_file,
+)
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 _SOURCE_ID = re.compile(r"S[0-9]{1,9}")
@@ -112,12 +120,12 @@ def _unpack(files: dict[str, bytes]) -> tuple[Bundle, list[Snapshot]]:
     hashes = {source.id: source.sha256 for source in report.sources}
     snapshots, changed_sources = {}, {}
     for one in manifest.sources:
-        if one.file not in files:
+        if (file := source_file(one.id)) not in files:
             changed_sources[one.id] = "is missing"
             continue
-        text = _printable(files[one.file].decode(errors="replace"))
+        text = _printable(files[file].decode(errors="replace"))
         snapshots[one.id] = Snapshot(text, one.reader, one.marks)
-        if one.file in changed_files or file_hash(files[one.file]) != hashes.get(one.id):
+        if file in changed_files or file_hash(files[file]) != hashes.get(one.id):
             changed_sources[one.id] = "has changed"
     sources = tuple(_with_text(source, snapshots.get(source.id)) for source in report.sources)
     known = set(manifest.claims)

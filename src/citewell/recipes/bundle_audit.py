@@ -16,6 +16,7 @@ from citewell.recipes.brief.names import Names
 from citewell.recipes.bundle import Bundle
 from citewell.recipes.bundle_checks import Repeater
 from citewell.recipes.recheck import claim_sources
+from citewell.render.bundle import source_file
 from citewell.render.links import cited_sources
 
 _SINCE = "since the bundle was made"
@@ -115,7 +116,7 @@ def _changes(bundle: Bundle, repeater: Repeater) -> Iterator[str]:
     """A sentence on each thing that is not as it was packed."""
     for one, change in bundle.changed_sources.items():
         yield f"Source {_name(one, bundle)} {change} {_SINCE}."
-    told = {f"sources/{one}.txt" for one in bundle.changed_sources}
+    told = set(map(source_file, bundle.changed_sources))
     for file, change in bundle.changed_files.items():
         if file not in told:
             yield f"The file {file} {change} {_SINCE}."

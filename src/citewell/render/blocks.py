@@ -1,5 +1,6 @@
 """What a page is made of, in no particular format. `layout` makes these; PDF and Word set them."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from typing import Literal
@@ -22,6 +23,10 @@ Role = Literal[
     "small",
 ]
 
+# How much of a table's width its first column takes. The others share the rest equally.
+LABEL_SHARE = 0.18
+# Ink, quiet ink, accent, rules, and the ground of a box.
+PALETTE = ("1B1F24", "5A6470", "1F4E79", "C9CFD6", "F3F5F7")
 # Each flag's ink and ground.
 FLAG_COLOURS = {
     "red": ("9B1C1C", "FBE3E1"),
@@ -29,6 +34,9 @@ FLAG_COLOURS = {
     "cyan": ("3B4A5E", "E6EBF1"),
     "green": ("17603A", "DFF2E5"),
 }
+
+
+_SPACES = re.compile(r"[ \n\t]+")
 
 
 @dataclass(frozen=True)
@@ -68,11 +76,6 @@ class Table:
 
     rows: tuple[tuple[Paragraph, ...], ...]
 
-    @property
-    def label_share(self) -> float:
-        """How much of the width the first column takes. The others share the rest equally."""
-        return 0.22 if len(self.rows[0]) < 4 else 0.18
-
 
 Block = Paragraph | Items | Table
 
@@ -83,8 +86,8 @@ def paragraph(role: Role, *parts: Inline | str) -> Paragraph:
 
 def printable(text: str) -> str:
     """On one line, and without the control characters that neither a font nor XML can hold."""
-    kept = (c for c in normalise(text) if c.isspace() or unicodedata.category(c) != "Cc")
-    return "".join(" " if c in "\n\t" else c for c in kept)
+    kept = (c for c in normalise(text) if c in "\n\t" or unicodedata.category(c) != "Cc")
+    return _SPACES.sub(" ", "".join(kept))
 
 
 def is_right_to_left(text: str) -> bool:

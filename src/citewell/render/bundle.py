@@ -22,10 +22,9 @@ REPORT = "report.json"
 _README = """\
 This is a report with the text of every source that it cites.
 
-  report.md     the report, to read
-  report.json   its claims, quotes and sources, as data
-  sources/      each source as it was read
-
+  report.md       the report, to read
+  report.json     its claims, quotes and sources, as data
+{sources}
 To repeat every check on your own machine: citewell verify THIS_FILE.zip
 
 {signature}
@@ -34,10 +33,9 @@ To repeat every check on your own machine: citewell verify THIS_FILE.zip
 
 @dataclass(frozen=True)
 class Packed:
-    """One source's file in the bundle, with what else its snapshot is made of."""
+    """A source whose text is in the bundle, with what else its snapshot is made of."""
 
     id: str
-    file: str
     reader: str
     marks: tuple[Mark, ...]
 
@@ -61,6 +59,10 @@ def fingerprint(claim: Claim) -> str:
     return sha256(json.dumps(fields, separators=(",", ":")))
 
 
+def source_file(source_id: str) -> str:
+    return f"sources/{source_id}.txt"
+
+
 def file_hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
@@ -71,16 +73,17 @@ def to_bundle(
     """`tell` gets the names of the local files whose whole text is in it."""
     signature = f"{SIGNATURE} {report.id}"
     readings = [reading_of(source) for source in cited_sources(report) if source.snapshot_id]
+    listed = "".join(f"  {source_file(r.source.id)}  {r.source.uri}\n" for r in readings)
     texts = {
-        "README.txt": _README.format(signature=signature),
+        "README.txt": _README.format(sources=listed, signature=signature),
         "report.md": to_markdown(report),
         REPORT: _indented(report.to_dict()),
     }
     packed = []
     for reading in readings:
-        name, snapshot = f"sources/{reading.source.id}.txt", reading.snapshot
+        name, snapshot = source_file(reading.source.id), reading.snapshot
         texts[name] = snapshot.text
-        packed.append(Packed(reading.source.id, name, snapshot.reader, snapshot.marks))
+        packed.append(Packed(reading.source.id, snapshot.reader, snapshot.marks))
     hashes = {name: file_hash(text.encode()) for name, text in texts.items()}
     claims = tuple(map(fingerprint, report.claims()))
     manifest = Manifest(VERSION, signature, hashes, tuple(packed), claims)

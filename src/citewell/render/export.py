@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import stat
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -38,8 +39,15 @@ def suffixes(kind: str) -> list[str]:
 def check_destination(path: Path, kind: str = "research") -> None:
     """Fails before a run starts for a file that could not be written after it."""
     _check_format(path.suffix.lower(), kind, str(path))
-    if os.path.isdir(path):  # noqa: PTH112 (`is_dir` raises for a name that is too long)
-        raise InputError(f"Cannot write {path}: it is a folder.")
+    try:
+        if stat.S_ISDIR(path.stat().st_mode):
+            raise InputError(f"Cannot write {path}: it is a folder.")
+        if not os.access(path, os.W_OK):
+            raise InputError(f"Cannot write {path}: it is read-only.")
+    except FileNotFoundError:
+        pass
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
     _write_beside(path, b"").unlink()
 
 

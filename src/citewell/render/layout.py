@@ -23,10 +23,9 @@ from citewell.render.links import address_of, cited_sources, link_to
 from citewell.render.markdown import figures
 
 SCORE_LEAD = "Claims supported by their quotes:"
-AUDIENCE_LEAD = "A competitor brief for"
 
 _STATUS_LINES = {
-    "partial": ("Partial.", " Part of the question is open, or a limit cut the research short."),
+    "partial": ("Partial.", " Something was not found, or a limit cut the research short."),
     "no_evidence": ("No evidence.", " Nothing that was searched answers this."),
 }
 # More than this beside the labels would be too narrow to read, so the table is divided.
@@ -64,12 +63,14 @@ def _research(report: Report) -> Iterator[Block]:
 
 def _opening(report: Report) -> Iterator[Block]:
     title = shorten(report.question, _LONGEST_TITLE)
-    yield paragraph("title", title)
+    # A topic is typed in small letters, but "iPhone" must stay as it is.
+    is_small = title.partition(" ")[0].islower()
+    yield paragraph("title", title[0].upper() + title[1:] if is_small else title)
     if claims := [claim for claim in report.claims() if not claim.is_blank]:
         supported = sum(claim.verdict == "supported" for claim in claims)
-        yield paragraph("subtitle", f"{SCORE_LEAD} {supported} of {len(claims)}")
-    if audience := report.extras.get("brief", {}).get("audience"):
-        yield paragraph("body", Span(f"{AUDIENCE_LEAD} {audience.replace('-', ' ')}.", "quiet"))
+        audience = report.extras.get("brief", {}).get("audience", "").replace("-", " ")
+        brief = f" · A competitor brief for {audience}" if audience else ""
+        yield paragraph("subtitle", f"{SCORE_LEAD} {supported} of {len(claims)}{brief}")
     if len(title) < len(" ".join(report.question.split())):
         yield paragraph("callout", Span("The whole question: ", "strong"), report.question)
     if report.status != "complete":
@@ -159,9 +160,9 @@ def _reference(quotes: Sequence[Quote], source: Source) -> tuple[Span, ...]:
     )
 
 
-def _flag(group: str) -> Span:
+def _flag(group: str, count: str = "") -> Span:
     title, colour = audit.GROUPS[group]
-    return Span(title.upper(), colour)
+    return Span(count + title.upper(), colour)
 
 
 def _aside(text: str) -> Span | str:
@@ -214,9 +215,10 @@ def _sources(sources: Sequence[Source]) -> Iterator[Block]:
 
 def _audit(report: Report) -> Iterator[Block]:
     groups = audit.grouped(report)
+    links = {source.id: address_of(source) for source in report.sources}
     yield paragraph("title", audit.audit_title(report))
     yield paragraph("subtitle", audit.score_line(report))
-    counts = [(_flag(name), f" {len(found)}", "\u2003") for name, found in groups.items()]
+    counts = [(_flag(name, f"{len(found)} "), "\u2002") for name, found in groups.items()]
     yield paragraph("body", *(part for count in counts for part in count))
     yield from (paragraph("callout", notice) for notice in report.notices)
     for name, findings in groups.items():
@@ -224,8 +226,8 @@ def _audit(report: Report) -> Iterator[Block]:
         for finding in findings:
             place = Span(f"{finding.place} ", "strong") if finding.place else ""
             yield paragraph("finding", place, f"{finding.claim.text} ", _flag(name))
-            for label, text in audit.details(finding, report):
-                source = next((s for s in report.sources if s.id == label), None)
-                shown = Span(text, link=address_of(source) if source else None)
+            for label, lines in groupby(audit.details(finding, report), key=lambda line: line[0]):
+                text = " ".join(dict.fromkeys(text for _, text in lines))
+                shown = Span(text, link=links.get(label))
                 yield paragraph("detail", Span(f"{label}: ", "quiet"), shown)
     yield from _sources(report.sources)

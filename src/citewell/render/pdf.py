@@ -13,6 +13,8 @@ from citewell.evidence.report import SIGNATURE, Report
 from citewell.evidence.text import shorten
 from citewell.render.blocks import (
     FLAG_COLOURS,
+    LABEL_SHARE,
+    PALETTE,
     Block,
     Inline,
     Items,
@@ -46,7 +48,9 @@ def to_pdf(report: Report, tell: Callable[[str], None]) -> bytes:
         "title": shorten(printable(report.question), 200),
         "signature": f"{SIGNATURE} {report.id}",
         "region": region,
+        "palette": PALETTE,
         "flags": FLAG_COLOURS,
+        "label_share": LABEL_SHARE,
         "blocks": blocks,
     }
     template = files(__package__).joinpath("pdf.typ").read_bytes()
@@ -65,8 +69,7 @@ def _block(block: Block) -> dict[str, Any]:
         rtl = is_right_to_left("".join(text_of(item[0]) for item in block.items))
         return {"role": "numbers" if block.numbered else "bullets", "items": items, "rtl": rtl}
     if isinstance(block, Table):
-        rows = [list(map(_block, row)) for row in block.rows]
-        return {"role": "table", "rows": rows, "label_share": block.label_share}
+        return {"role": "table", "rows": [list(map(_block, row)) for row in block.rows]}
     inlines = list(map(_inline, block.inlines))
     return {"role": block.role, "inlines": inlines, "rtl": is_right_to_left(text_of(block))}
 

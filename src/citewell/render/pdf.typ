@@ -1,6 +1,6 @@
 // Sets the blocks of render/blocks.py. It needs no package, and no font but those inside Typst.
 #let report = json(bytes(sys.inputs.report))
-#let (ink, quiet, accent, rule, ground) = ("1B1F24", "5A6470", "1F4E79", "C9CFD6", "F3F5F7").map(rgb)
+#let (ink, quiet, accent, rule, ground) = report.palette.map(rgb)
 
 #set document(title: report.title)
 #set text(
@@ -19,7 +19,6 @@
 )
 #show title: set text(22pt)
 #show title: set par(leading: 0.45em)
-#show title: set block(below: 0.6em)
 #show heading: set text(accent)
 #show heading.where(level: 1): set text(14.5pt)
 #show heading.where(level: 1): set block(above: 1.6em, below: 0.75em)
@@ -35,7 +34,8 @@
 
 // A path or a hash has no spaces, and would run off the page or over the next cell.
 #let breakable(words, longest) = {
-  show regex("[!-~]{" + str(longest) + ",}"): long => long.text.clusters().join(box())
+  let unbroken = "[!-~\\p{Latin}\\p{Greek}\\p{Cyrillic}]{" + str(longest) + ",}"
+  show regex(unbroken): long => long.text.clusters().join(box())
   words
 }
 
@@ -65,29 +65,32 @@
   let whole = block.with(width: 100%)
   if one.role == "title" { whole(below: 1.1em, title(words)) }
   else if one.role == "subtitle" {
-    whole(stroke: (bottom: 0.6pt + rule), inset: (bottom: 0.9em), below: 1.3em, text(12pt, quiet, words))
+    let underline = (bottom: 0.6pt + rule)
+    whole(stroke: underline, inset: (bottom: 0.9em), below: 1.3em, text(12pt, quiet, words))
   }
   else if one.role == "heading" { heading(level: 1, words) }
   else if one.role == "subheading" { heading(level: 2, words) }
   else if one.role == "callout" { whole(fill: ground, inset: 9pt, radius: 2pt, text(10pt, words)) }
-  else if one.role == "finding" { whole(above: 1.25em, below: 0.7em, sticky: one.leads, words) }
+  else if one.role == "finding" { whole(above: 1.25em, below: 0.7em, sticky: one.leads == "detail", words) }
   else if one.role == "detail" {
     let bar = (left: 1.2pt + rule)
     whole(stroke: bar, inset: (left: 9pt, y: 3.5pt), above: 0pt, below: 0pt, text(9.5pt, words))
   }
   else if one.role == "entry" { text(10pt, par(hanging-indent: 2.2em, spacing: 0.85em, words)) }
-  else if one.role == "small" { whole(above: if one.leads { 2.4em } else { 0.8em }, text(8.5pt, quiet, words)) }
+  else if one.role == "small" {
+    whole(above: if one.follows == "small" { 0.8em } else { 2.4em }, text(8.5pt, quiet, words))
+  }
   else { par(words) }
 }
 
-#let grid-of(rows, label-share) = {
+#let grid-of(rows) = {
   let columns = rows.first().len() - 1
   let cell = paragraph.with(longest: int(64 / (columns + 0.8)))
   set text(9.5pt)
   set par(leading: 0.55em)
   block(above: 1.2em, below: 1.6em, table(
-    columns: (label-share * 100%,) + (1fr,) * columns,
-    inset: (x: 5pt, y: 7pt),
+    columns: (report.label_share * 100%,) + (1fr,) * columns,
+    inset: (x: 6pt, y: 7pt),
     stroke: (_, y) => (bottom: if y == 0 { 0.8pt + accent } else { 0.4pt + rule }),
     fill: (_, y) => if y == 0 { ground },
     table.header(..rows.first().map(cell)),
@@ -96,7 +99,7 @@
 }
 
 #for (index, one) in report.blocks.enumerate() {
-  if one.role == "table" { grid-of(one.rows, one.label_share) }
+  if one.role == "table" { grid-of(one.rows) }
   else if "items" in one {
     set text(dir: if one.rtl { rtl } else { ltr })
     let items = one.items.map(item => paragraph(item.first()) + if item.len() > 1 {
@@ -104,8 +107,7 @@
     })
     if one.role == "numbers" { enum(tight: false, ..items) } else { list(tight: false, ..items) }
   } else {
-    // Whether it must stay on one page with the next block.
-    let next = report.blocks.at(index + 1, default: (role: none)).role
-    paragraph(one + (leads: next in ("detail", "small")))
+    let role-at(place) = report.blocks.at(place, default: (role: none)).role
+    paragraph(one + (follows: role-at(index - 1), leads: role-at(index + 1)))
   }
 }

@@ -2,7 +2,7 @@
 
 import io
 from datetime import UTC, datetime
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any
 
 import docx
@@ -16,6 +16,7 @@ from docx.shared import Emu
 from citewell.evidence.report import SIGNATURE, Report
 from citewell.evidence.text import shorten
 from citewell.render.blocks import (
+    LABEL_SHARE,
     Block,
     Items,
     Note,
@@ -36,9 +37,8 @@ _LONGEST_LINK = 2000
 def to_word(report: Report) -> bytes:
     file = _WordFile()
     blocks = lay_out(report)
-    for block, following in pairwise([*blocks, None]):
-        if block:
-            file.add(block, isinstance(following, Paragraph) and following.role == "detail")
+    for block, following in zip_longest(blocks, blocks[1:]):
+        file.add(block, isinstance(following, Paragraph) and following.role == "detail")
     about = file.document.core_properties
     about.title = shorten(printable(report.question), 200)
     about.author, about.comments = "Citewell", f"{SIGNATURE} {report.id}"
@@ -121,7 +121,7 @@ class _WordFile:
         columns = len(table.rows[0]) - 1
         written = self.document.add_table(0, columns + 1)
         written._tbl.tblStyle_val, written.autofit = "Claims", False
-        labels = int(TEXT_WIDTH * table.label_share)
+        labels = int(TEXT_WIDTH * LABEL_SHARE)
         for index, column in enumerate(written.columns):
             column.width = Emu((TEXT_WIDTH - labels) // columns if index else labels)
         for paragraphs in table.rows:

@@ -8,9 +8,9 @@ from docx.oxml.ns import nsdecls, qn
 from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Mm
 
-from citewell.render.blocks import FLAG_COLOURS
+from citewell.render.blocks import FLAG_COLOURS, PALETTE
 
-_INK, _QUIET, _ACCENT, _RULE, _GROUND = "1B1F24", "5A6470", "1F4E79", "C9CFD6", "F3F5F7"
+_INK, _QUIET, _ACCENT, _RULE, _GROUND = PALETTE
 # Every word processor has it, or a twin of the same widths.
 _FONT = "Times New Roman"
 _PAGE, _MARGIN = (Mm(210), Mm(297)), Mm(25)
@@ -70,7 +70,7 @@ _PARAGRAPHS = {
     "small": _Look("Colophon", 8.5, _QUIET, 20, 0, shape="<w:contextualSpacing/>"),
     "item": _Look("List Paragraph", after=6),
     "cell": _Look("Table Text", 9.5, before=4, after=4),
-    "note": _Look("footnote text", 8.5, after=3),
+    "note": _Look("footnote text", 8.5, after=2),
     "footer": _Look("footer", 8.5, _QUIET, after=0, shape='<w:jc w:val="right"/>'),
 }
 _CHARACTERS = {
@@ -135,7 +135,8 @@ def set_up(document: Document) -> None:
 
 def _paragraph_style(look: _Look) -> str:
     size = int(look.points * 2)
-    spacing = f'w:before="{look.before * 20}" w:after="{look.after * 20}" w:line="269"'
+    spacing = f'w:before="{look.before * 20}" w:after="{look.after * 20}"'
+    spacing += f' w:line="{269 if 9 < look.points < 12 else 240}" w:lineRule="auto"'
     based_on = "" if look.name == "Normal" else '<w:basedOn w:val="Normal"/>'
     return (
         f'<w:name w:val="{look.name}"/>{based_on}<w:qFormat/>'

@@ -1,7 +1,14 @@
+from dataclasses import replace
+
 from citewell.evidence.claims import Claim
 from citewell.evidence.report import Report, Section
 from citewell.evidence.sources import Quote, Source
+from citewell.readers.limits import ReadLimits
+from citewell.readers.pool import ReaderPool
+from citewell.recipes.audit.manuscript import read_manuscript
 from citewell.recipes.audit.parse import parse
+from citewell.render.word import to_word
+from tests.render import reports
 
 LONG, URL = "The bridge (of steel) is 412 m long.", "https://example.org/bridge"
 
@@ -37,3 +44,18 @@ def test_citewells_markdown_gives_back_its_claims_and_nothing_else():
         ("It opened in 1931.", "/docs/city_history.pdf"),
     ]
     assert [citation.address for citation in draft.listed] == [URL, "/docs/city_history.pdf"]
+
+
+async def test_citewells_word_file_gives_back_its_claims_and_nothing_else():
+    page, file = reports.PAGE.source, reports.FILE.source
+    wordy = replace(file, title="A history of the city, of its harbour and of its many bridges")
+    data = to_word(replace(reports.FULL, sources=(page, wordy)))
+    draft = (await read_manuscript(data, "report.docx", ReaderPool(ReadLimits()), 5)).draft()
+    repeated = [(reports.LONG, page.uri), (reports.WRITTEN.text, file.uri)]
+    assert [(one.text, *(c.address for c in one.citations)) for one in draft.statements()] == [
+        *repeated,
+        (reports.DOUBTED.text, page.uri),
+        (reports.REASONED.text,),
+        *repeated,
+        ("Harbour Bridge | Length: 412 metres | Opened: 1931", page.uri, file.uri),
+    ]

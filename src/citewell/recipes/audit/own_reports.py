@@ -5,7 +5,7 @@ import re
 from citewell.evidence.claims import NOT_FOUND
 from citewell.evidence.report import SIGNATURE
 from citewell.render.audit import GROUPS
-from citewell.render.layout import AUDIENCE_LEAD, SCORE_LEAD
+from citewell.render.layout import SCORE_LEAD
 
 _SIGNED = re.compile(rf"{SIGNATURE} ([0-9a-f]{{12}})")
 _ASIDES = "Open Questions|Data Gaps|Withheld Claims|Searches Tried|Notices|Sources Disagree"
@@ -13,7 +13,7 @@ _STATUS = r"(?:Partial\.|No evidence\.|This run is )"
 _REMARK = r"(?:computed as|\d++ independent|one source)"
 _ABOUT_THE_RUN = re.compile(
     rf"^## (?:{_ASIDES})\s*?$(?:\n(?:- .*+| .*+|\r?$))*+"
-    rf"|^\*\*{_STATUS}.*+|^(?:Also consulted, not cited:|{AUDIENCE_LEAD}) .*+"
+    rf"|^\*\*{_STATUS}.*+|^(?:Also consulted, not cited:|A competitor brief for) .*+"
     rf"|^\*\d++ search(?:es)? · .*+|^\*{SIGNATURE} .*+|^  - “.*+"
     rf"| \*\((?:partial|contradicted|unsupported|uncited|unchecked|inference|{_REMARK})"
     r"(?:\\.|[^*\n])*+\*",
@@ -28,7 +28,7 @@ _BRACKETS = r"\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*+\))*+\))*+\)"
 _BLANK_CELL = rf"(?<= )\| [^|:\n]++: (?:{NOT_FOUND}|–)(?: (?=\|)|$)"
 _ABOUT_THE_RUN_IN_WORD = re.compile(
     rf"^# (?:{_ASIDES})$(?:\n(?!# |\[\^note-).*+)*+"
-    rf"|^(?:{SCORE_LEAD}|{AUDIENCE_LEAD}|The whole question: ).*+"
+    rf"|^(?:{SCORE_LEAD}|The whole question: ).*+"
     rf"|^(?:{_STATUS}|\d++ search(?:es)? · |{SIGNATURE}).*+"
     rf"| (?:{_FLAGS})\b(?: {_BRACKETS})?| (?=\({_REMARK}){_BRACKETS}"
     rf"|^[^|\n]++(?:{_BLANK_CELL})++$|{_BLANK_CELL}",

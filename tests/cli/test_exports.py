@@ -1,0 +1,136 @@
+import asyncio
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from citewell.cli import output
+from citewell.cli.main import app
+from citewell.control.events import Events
+from citewell.errors import InputError
+from citewell.evidence.report import report_from_dict
+from citewell.parts import Parts
+from citewell.render.export import render, suffixes
+from citewell.settings import load_settings
+from tests.fakes.language_models import language_model
+from tests.fakes.researcher import Researcher
+
+LONG = "The Harbour Bridge is 412 metres long."
+RESEARCH = ("research", "How long is the Harbour Bridge?", "--in", "docs", "-q")
+CAFES = str(Path(__file__).parents[2] / "examples" / "cafes")
+BRIEF = ("brief", "cafes", "--competitor", "Blue Fern", "--competitor", "Tamper", "--in", CAFES)
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+
+def as_json(*arguments):
+    return json.loads(run(*arguments, "--json").stdout)
+
+
+@pytest.fixture(autouse=True)
+def docs(home, monkeypatch):
+    monkeypatch.setenv("CITEWELL_EMBEDDER", "none")
+    Path("docs").mkdir()
+    Path("docs/bridge.md").write_text(LONG)
+
+
+@pytest.fixture
+def elsewhere(monkeypatch, tmp_path):
+    def move():
+        shutil.rmtree("docs")
+        monkeypatch.setenv("CITEWELL_HOME", str(tmp_path))
+
+    return move
+
+
+def test_no_format_saved_in_a_researched_folder_becomes_evidence():
+    Path("draft.md").write_text(LONG)
+    runs = {
+        "research": as_json(*RESEARCH),
+        "audit": as_json("verify", "draft.md", "--source", "docs"),
+        "brief": as_json(*BRIEF),
+    }
+    for kind, report in runs.items():
+        for suffix in suffixes(kind):
+            assert run("show", report["id"], "-o", f"docs/{kind}{suffix}").exit_code == 0
+    [folder] = asyncio.run(Parts(load_settings(), Events()).folders(["docs"]))
+    assert [Path(path).name for path in folder.stamps] == ["bridge.md"]
+
+
+@pytest.mark.parametrize("command", [RESEARCH, BRIEF, ("verify", "draft.md", "--source", "docs")])
+def test_a_bundle_names_its_files_and_passes_on_another_machine(command, elsewhere):
+    Path("draft.md").write_text(LONG)
+    made = run(*command, "-o", "bundle.zip", "--json")
+    report = report_from_dict(json.loads(made.stdout))
+    claims = [claim for claim in report.claims() if not claim.is_blank]
+    assert f"local files:\n  {report.sources[0].uri}" in made.stderr
+    elsewhere()
+    result = run("verify", "bundle.zip", "--strict")
+    assert result.exit_code == 0
+    assert f"matches its hashes. Supported: {len(claims)} of {len(claims)}" in result.stdout
+
+
+def test_a_language_models_report_gets_the_same_verdicts_without_it(monkeypatch, elsewhere):
+    with language_model(Researcher()) as fake:
+        for name, value in fake.environment("anthropic").items():
+            monkeypatch.setenv(name, value)
+        report = as_json(*RESEARCH, "--model", "anthropic", "-o", "bundle.zip")
+    elsewhere()
+    before, after = map(report_from_dict, (report, as_json("verify", "bundle.zip")))
+    assert [c.verdict for c in after.claims()] == [c.verdict for c in before.claims()] != []
+
+
+def test_a_cell_that_was_moved_to_another_competitor_is_doubted(store):
+    report = as_json(*BRIEF)
+    cell = report["sections"][0]["claims"][0]
+    cell["cell"]["row"] = "Tamper"
+    Path("forged.zip").write_bytes(
+        render(report_from_dict(report), ".zip", store.snapshots.reading)
+    )
+    moved = as_json("verify", "forged.zip")["sections"][0]["claims"][0]
+    assert moved["verdict"] != "supported"
+    assert ("subject", "failed") in [(check["name"], check["outcome"]) for check in moved["checks"]]
+
+
+def test_a_word_file_is_audited_by_its_footnotes():
+    run(*RESEARCH, "-o", "report.docx")
+    audit = as_json("verify", "report.docx", "--source", "docs")
+    assert (audit["score"]["claims"], audit["score"]["percent"]) == (1, 100)
+
+
+def test_a_pdf_of_our_own_points_to_its_bundle():
+    report = as_json(*RESEARCH, "-o", "report.pdf")
+    with pytest.raises(InputError, match=f"citewell show {report['id']} -o bundle.zip"):
+        run("verify", "report.pdf")
+
+
+def test_a_bundle_takes_no_other_sources():
+    Path("bundle.zip").touch()
+    with pytest.raises(InputError, match="leave out --source"):
+        run("verify", "bundle.zip", "--source", "docs")
+
+
+@pytest.mark.parametrize("command", [RESEARCH, BRIEF, ("verify", "docs/bridge.md")])
+@pytest.mark.parametrize("name", ["report.odt", "missing/report.pdf"])
+def test_a_bad_destination_fails_before_a_run_is_stored(command, name, store):
+    with pytest.raises(InputError, match="Cannot write"):
+        run(*command, "-o", name)
+    assert store.runs.newest_first() == []
+
+
+def test_if_saving_fails_the_report_is_printed_and_the_old_file_kept(monkeypatch, store):
+    def fail(*_):
+        raise InputError("The disk is full.")
+
+    Path("report.pdf").write_text("old")
+    monkeypatch.setattr(output, "render", fail)
+    result = CliRunner().invoke(app, [*RESEARCH, "-o", "report.pdf"])
+    [stored] = store.runs.newest_first()
+    assert LONG in result.stdout
+    assert str(result.exception).startswith("The disk is full.")
+    assert str(result.exception).endswith(f"citewell show {stored.id} -o FILE.pdf")
+    assert Path("report.pdf").read_text() == "old"
