@@ -61,6 +61,9 @@ def workbook(hidden=(), **sheets):
         f"Topic;Question\nx;{A}\ny;{B}\nz;{C}\n",
         f"Topic;What we ask\nx;{A}\ny;{B}\nz;{C}\n",
         f"Question ID\tCustomer question\n1\t{A}\n2\t{B}\n3\t{C}\n",
+        f"1,{A}\n2,{B}\n3,{C}\n",
+        f"{A}\nQuestion\n\x1b[32m{B}\x1b[0m\n\t{C}\n",
+        "```json\n// Towns\n" + "\n".join(json.dumps({"q": text}) for text in ALL) + "\n```",
         f"1;{A}\n2;{B}\n3;{C}\n",
         f'{A},Al\n"{B}",Bo\n{C},Cy\n',
         f"Towns\n{A}\tAl\n{B}\tBo\n{C}\tCy\n",
@@ -94,7 +97,8 @@ def test_encodings(encoding):
         ['"Hamlet" is by whom?', 'Who wrote "Emma"', 'A 5" nail costs what?'],
         ["The Irish question", "Corn laws"],
         ["1984. Who wrote it?", "-40 degrees is how cold?", "#MeToo began when?"],
-        ["hello", A],
+        ["hello", A, "???"],
+        ["Compare oil,gas and coal?", "Is tea,milk or water best?"],
         ["Energy, questions of supply", "Water, who owns it"],
         ["<b> means what in HTML?", "[Draft] Who is it?"],
     ],
@@ -121,7 +125,7 @@ def test_repeats_are_kept():
 @pytest.mark.parametrize("column", ["german", "German", "b", "2"])
 def test_an_unclear_column_is_named_by_the_user(column):
     content = f"English,German\n{A},Wer war es?\n{C},Wo ist es?\n"
-    with pytest.raises(UnreadableError, match='--column. It has A "English", B "German"'):
+    with pytest.raises(UnreadableError, match=r'--column\. It has A "English", B "German"'):
         read(content)
     assert texts(content, column=column) == ["Wer war es?", "Wo ist es?"]
 
@@ -131,7 +135,8 @@ def test_an_unclear_column_is_named_by_the_user(column):
     [
         ("", None, "no questions"),
         ("id,question\n", None, "no questions"),
-        (TABLE, "frage", "no column 'frage', only A \"id\", B \"question\", C \"owner\""),
+        (TABLE, "frage", 'no column \'frage\', only A "id", B "question", C "owner"'),
+        ("id,owner\n1,Al\n2,Bo\n", None, 'It has A "id", B "owner"'),
         (TABLE, "4", "no column '4'"),
         (f"{A}\n{B}", "B", "no column 'B'"),
         (f"id,question,owner\n1,{B},Al\n", None, "row 2 has more cells"),

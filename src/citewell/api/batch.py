@@ -4,6 +4,7 @@ import asyncio
 import math
 import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -29,6 +30,7 @@ from citewell.render.summary import dollars
 from citewell.store.batches import Batches
 from citewell.store.ledgers import Ledgers
 
+_SPARE_THREADS = 8
 _STOPPED = "The batch stopped before this question. Run it again to go on."
 
 
@@ -66,6 +68,8 @@ class Batch:
 
     async def run(self, jobs: int) -> None:
         """Raises the error of a fault that is not the questions' own."""
+        # In asyncio's own few threads, every write would queue behind runs that wait for a model.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(jobs + _SPARE_THREADS))
         fault, note = None, _STOPPED
         try:
             if left := await asyncio.to_thread(self._take_stock):
@@ -132,12 +136,14 @@ class Batch:
             await parts.checker()
 
     async def _research(self, questions: list[str], jobs: int) -> Dispatcher:
-        ended: set[str] = set()
+        ended: dict[str, str] = {}
 
         async def attempt(question: str) -> Ending:
             ending = await patiently(partial(self._attempt, question, queue), self._events)
-            ended.add(question)
-            self._show(question, len(ended), len(questions))
+            status = self.results.entry(question).status
+            if status not in ("queued", ended.get(question)):
+                ended[question] = status
+                self._show(question, status, len(ended), len(questions))
             if not ending.error:
                 await patiently(partial(asyncio.to_thread, self._deliver_in_order), self._events)
             return ending
@@ -171,11 +177,9 @@ class Batch:
         spent = await patiently(partial(asyncio.to_thread, self.spent), self._events)
         return self._request.budget - spent
 
-    def _show(self, question: str, done: int, total: int) -> None:
-        entry = self.results.entry(question)
-        if entry.status != "queued":
-            line = f"[{done:{len(str(total))}}/{total}] {entry.status:11} {shorten(question, 70)}"
-            self._events.emit("status", line)
+    def _show(self, question: str, status: str, done: int, total: int) -> None:
+        count = f"[{done:{len(str(total))}}/{total}]"
+        self._events.emit("status", f"{count} {status:11} {shorten(question, 70)}")
         self._events.progress("Researching", done, total)
 
     def _say_out_of_money(self) -> str:

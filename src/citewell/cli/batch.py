@@ -23,6 +23,7 @@ _INTERRUPTED = 130
 _JOBS = 8
 _JOBS_FOR_WORKERS = 100
 _MOST_REMARKS = 10
+_NEVER_WRAPS = 300
 
 
 def batch(
@@ -165,9 +166,8 @@ def _conclude(work: "Batch", folder: Path, as_json: bool) -> None:
 
     entries = work.results.entries
     if not as_json:
-        Console(highlight=False, width=None if sys.stdout.isatty() else 160).print(
-            summary_table(entries)
-        )
+        width = None if sys.stdout.isatty() else _NEVER_WRAPS
+        Console(highlight=False, width=width).print(summary_table(entries))
     cost = f", for {dollars(spent)}" if (spent := work.spent()) else ""
     print(f"{totals(entries)}{cost}. Saved to {folder}, with {SUMMARY}.", file=sys.stderr)
     raise Exit(work.results.exit_status)

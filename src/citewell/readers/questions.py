@@ -15,14 +15,15 @@ from citewell.readers.questions_list import Question, Questions, Row
 from citewell.readers.questions_table import Table
 from citewell.readers.questions_text import split_text
 from citewell.readers.sniffing import binary_kind, text_format
-from citewell.readers.text import decode
+from citewell.readers.text import decode, without_colours
 
 _FORMATS = "save the questions as text, CSV, Excel or JSON Lines"
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_JSON_OPENING = re.compile(r'\s*(?:\{\s*"|\[\s*[{"])')
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
+_SPACE = re.compile(r"(?:[\s,]|(?://|#).*)*+")
+_JSON_OPENING = re.compile(_SPACE.pattern + r'(?:\{\s*"|\[\s*[{"])')
 # Quoted lines read the same as CSV or as JSON, unless they have escapes or objects among them.
 _JSON_STRINGS = re.compile(r'\s*".*?(?:\\["un]|\n\{)', re.DOTALL)
-_SPACE = re.compile(r"[\s,]*")
 
 
 def read_questions(data: bytes, name: str, column: str | None, limits: ReadLimits) -> Questions:
@@ -33,9 +34,10 @@ def read_questions(data: bytes, name: str, column: str | None, limits: ReadLimit
     elif kind := "a PDF" if data.startswith(b"%PDF-") else binary_kind(data):
         raise UnreadableError(f"it is {kind}; {_FORMATS}")
     else:
-        found = _from_text(normalise(decode(data)), PurePath(name).suffix.lower(), column)
+        text = _FENCE.sub("", normalise(without_colours(decode(data))))
+        found = _from_text(text, PurePath(name).suffix.lower(), column)
     if not found.questions:
-        raise UnreadableError(" ".join(["it holds no questions.", *found.remarks]))
+        raise UnreadableError(" ".join(["it holds no questions.", *found.remarks[:1]]))
     return found
 
 
@@ -109,7 +111,7 @@ def _from_json(text: str, column: str | None) -> Questions:
         found = Table(table).under(Row("", list(map(normalise, names))), column)
     by_place = {question.place: question for question in found.questions}
     for place, item in items:
-        if isinstance(item, str) and (question := " ".join(normalise(item).split())):
+        if isinstance(item, str) and (question := " ".join(_json_cell(item).split())):
             by_place[place] = Question(question, place)
         elif item and not isinstance(item, str | dict):
             raise UnreadableError(f"{place} is neither a string nor an object")
@@ -137,4 +139,6 @@ def _json_items(text: str) -> list[tuple[str, object]]:
 
 def _json_cell(value: object) -> str:
     """A list or an object is no question, so it counts as an empty cell."""
-    return normalise(str(value)) if isinstance(value, str | int | float) else ""
+    if isinstance(value, int | float):
+        return str(value).removesuffix(".0")
+    return normalise(without_colours(value)) if isinstance(value, str) else ""

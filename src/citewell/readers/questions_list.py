@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from citewell.evidence.text import shorten
-from citewell.readers.questions_columns import is_asked, is_heading_of_questions
+from citewell.readers.questions_columns import is_asked, is_heading_of_questions, is_sure_name
 
 _BULLET = r"(?:[-*+–—]\s+|[•◦▪·‣\uf0b7]\s*)(?:\[[ xX]\]\s+)?"
 _NUMBER = (
@@ -14,6 +14,7 @@ _NUMBER = (
 )
 _MARKER = re.compile(rf"\s*(?:{_BULLET}|{_NUMBER})")
 _BULLETED = re.compile(rf"\s*{_BULLET}")
+_RULE = re.compile(r'[\s\-–—=_*•,;:|"]*')
 _COMMENT = re.compile(r"\s*(?:#+|//)\s")
 
 
@@ -23,6 +24,11 @@ class Row(NamedTuple):
 
     def cell(self, column: int) -> str:
         return " ".join(self.cells[column].split()) if column < len(self.cells) else ""
+
+    @property
+    def is_blank(self) -> bool:
+        """Empty, or a line that is only drawn."""
+        return all(map(_RULE.fullmatch, self.cells))
 
     @property
     def filled(self) -> list[str]:
@@ -56,12 +62,12 @@ class Questions:
 def from_lines(rows: list[Row], may_have_title: bool) -> Questions:
     """Each row has one cell. Empty rows are included, as a title may stand apart by one."""
     found = Questions()
-    lines = [row for row in rows if any(map(str.isalnum, row.cells[0]))]
+    lines = [row for row in rows if not row.is_blank]
     is_list = 2 * sum(bool(_MARKER.match(row.cells[0])) for row in lines) >= len(lines)
     for row in _with_wrapped_lines_joined(lines) if is_list else lines:
         text = row.cell(0)
         marker = (_MARKER if is_list else _BULLETED).match(text)
-        if not marker and (_COMMENT.match(text) or text.endswith((":", "："))):
+        if not marker and _is_heading(text):
             found.pass_over(row, "as a heading or comment")
         elif may_have_title and not (marker or found.questions) and _is_title(row, rows, is_list):
             found.pass_over(row, "as a title")
@@ -82,6 +88,10 @@ def _with_wrapped_lines_joined(lines: list[Row]) -> list[Row]:
         else:
             joined.append(row)
     return joined
+
+
+def _is_heading(text: str) -> bool:
+    return bool(_COMMENT.match(text)) or text.endswith((":", "：")) or is_sure_name(text)
 
 
 def _is_title(row: Row, rows: list[Row], is_list: bool) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from statistics import median_low
 
 from citewell.errors import UnreadableError
 from citewell.evidence.text import shorten
@@ -18,6 +19,7 @@ from citewell.readers.questions_list import Question, Questions, Row, from_lines
 from citewell.readers.questions_text import HEADER_WITHIN
 
 _IDENTIFIER = re.compile(r"[\w#./-]{0,20}\d[\w.)-]{0,20}")
+_PHRASE = re.compile(r"[^\W\d] +[^\W\d]")
 _HEADER_WORDS = 5
 
 
@@ -49,9 +51,12 @@ class Table:
         if not rows:
             return found
         column = self._column(header, wanted)
+        if not (wanted or (header and column in named_columns(header.cells, loosely=True))):
+            found.remarks.append(f"Took column {letter(column)} as the questions (see --column).")
         ids = id_column(header.cells) if header else _unnamed_ids(rows)
+        width = len(header.cells) if header else median_low(len(row.cells) for row in rows)
         for row in rows:
-            text = self._whole_cell(row, column, header)
+            text = self._whole_cell(row, column, width)
             if header and row.filled == header.filled:
                 found.pass_over(row, "which repeats the header")
             elif not any(map(str.isalnum, text)):
@@ -157,21 +162,18 @@ class Table:
         return [n for n, found in cells.items() if sum(map(is_asked, found)) >= half]
 
     def _text_columns(self) -> list[int]:
-        def is_text(cell: str) -> bool:
-            return any(map(str.isalpha, cell)) and not _IDENTIFIER.fullmatch(cell)
+        """Those with phrases. Single words may as well be names or tags."""
+        return [n for n in _used_columns(self.rows) if any(map(_PHRASE.search, self._cells(n)))]
 
-        return [n for n in _used_columns(self.rows) if any(map(is_text, self._cells(n)))]
-
-    def _whole_cell(self, row: Row, column: int, header: Row | None) -> str:
-        """A row that is wider than the header has a separator that should have been quoted."""
-        width = len(header.cells) if header else len(row.cells)
+    def _whole_cell(self, row: Row, column: int, width: int) -> str:
+        """A row that is wider than the others has a separator that should have been quoted."""
         is_split = self.separator and any(map(str.strip, row.cells[width:]))
         if not is_split or is_asked(row.cell(column)):
             return row.cell(column)
         if column == width - 1:
             return " ".join(self._joined(row, column).split())
         raise UnreadableError(
-            f"{row.place} has more cells than the header; put its question in double quotes"
+            f"{row.place} has more cells than the others; put its question in double quotes"
         )
 
     def _joined(self, row: Row, column: int) -> str:
@@ -183,7 +185,7 @@ class Table:
 
 
 def _has_text(row: Row) -> bool:
-    return any(character.isalnum() for cell in row.cells for character in cell)
+    return not row.is_blank
 
 
 def _width(rows: list[Row]) -> int:

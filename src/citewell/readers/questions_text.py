@@ -56,11 +56,15 @@ def _is_tight(row: list[str], separator: str, text: str) -> bool:
 def _by_use(text: str) -> str | None:
     """The separator that most lines use as no sentence would."""
     bare = re.sub(_QUOTED, '"', _LIST_MARKER.sub("", text))
-    lines = [line for line in bare.split("\n") if line.strip()]
+    lines = [line.lstrip() for line in bare.split("\n") if line.strip()]
     for separator in _SEPARATORS:
         mark = re.escape(separator)
-        # With no space after it (but not in 1,000), or after a question, a quote or an id.
-        use = re.compile(rf'{mark}(?! |\d{{3}}\b)|[?？"] ?{mark}|^[^\W\d]{{0,3}}-?\d{{1,3}}{mark}')
+        use = re.compile(
+            # With no space after it, unless in "1,000" or "oil,gas or coal?"
+            rf"{mark}(?! |\d{{3}}\b|[a-z].*\?$)"
+            # After a question, a quote or an id.
+            rf'|[?？"] ?{mark}|^[^\W\d]{{0,3}}-?\d{{1,3}}{mark}(?!\d{{3}}\b)'
+        )
         if 2 * sum(bool(use.search(line)) for line in lines) > len(lines):
             return separator
     return None

@@ -67,20 +67,17 @@ def _cells(entry: Entry) -> list[object]:
 
 
 def summary_table(entries: Sequence[Entry]) -> Table:
-    table = Table(box=None, pad_edge=False, expand=True, leading=1)
-    table.add_column("Question", ratio=2, overflow="fold")
-    table.add_column("Answer", ratio=3, overflow="fold")
+    """The answer stands under its question, as two columns of text do not fit a terminal."""
+    table = Table(box=None, pad_edge=False, collapse_padding=True)
+    table.add_column("Question and answer", overflow="fold")
     table.add_column("Status", no_wrap=True)
     for name in ("Searches", "Sources", "Time", "Cost"):
         table.add_column(name, justify="right", no_wrap=True)
     for entry in entries:
         question = f"{entry.id}: {entry.question}" if entry.id else entry.question
+        answer = shorten(normalise(entry.answer or entry.note), _SHOWN)
         table.add_row(
-            Text(shorten(question, _SHOWN)),
-            Text(
-                shorten(normalise(entry.answer or entry.note), _SHOWN),
-                "" if entry.answer else "dim",
-            ),
+            Text.assemble((shorten(question, _SHOWN), "bold"), f"\n{answer}\n"),
             Text(entry.status, _STYLES.get(entry.status, "yellow")),
             *(_figures(entry.metrics) if entry.metrics else ()),
         )

@@ -37,7 +37,7 @@ class RunLedger:
     def __init__(self, database: Database, runs: Runs, name: str, run_id: str) -> None:
         self._database, self._runs = database, runs
         self._name, self._run_id = name, run_id
-        self._release_all(run_id)
+        database.execute("DELETE FROM reservations WHERE run_id = ?", run_id)
 
     def reserve(self, amount: float, ceiling: float) -> str | None:
         reservation = self._try(amount, ceiling)
@@ -79,12 +79,10 @@ class RunLedger:
 
     def _release_dead(self) -> bool:
         """A process that was killed has not released what it reserved."""
-        sql = "SELECT DISTINCT run_id FROM reservations WHERE ledger = ?"
-        holders = [run_id for (run_id,) in self._database.execute(sql, self._name)]
-        dead = [run_id for run_id in holders if self._runs.get(run_id).status != "running"]
-        for run_id in dead:
-            self._release_all(run_id)
+        sql = "SELECT id, run_id FROM reservations WHERE ledger = ?"
+        holders = dict(self._database.execute(sql, self._name))
+        dead = {run for run in set(holders.values()) if self._runs.get(run).status != "running"}
+        # By id, since the run may be resumed meanwhile, and reserve anew.
+        for reservation in (name for name, run in holders.items() if run in dead):
+            self.release(reservation)
         return bool(dead)
-
-    def _release_all(self, run_id: str) -> None:
-        self._database.execute("DELETE FROM reservations WHERE run_id = ?", run_id)

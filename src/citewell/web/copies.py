@@ -1,8 +1,9 @@
 """Tells copies of one text from independent sources, and which of them to keep."""
 
 import re
+from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from citewell.evidence.sources import Reading
@@ -52,7 +53,7 @@ def _is_copy(reading: Reading, other: Reading) -> bool:
         return False
     text, original = text[:_COMPARED_CHARACTERS], original[:_COMPARED_CHARACTERS]
     ours, theirs = _shingles(text), _shingles(original)
-    alike = len(ours & theirs) >= max(_FEWEST_SHARED, _SHARE_OF_A_COPY * len(ours))
+    alike = len(set(ours).intersection(theirs)) >= max(_FEWEST_SHARED, _SHARE_OF_A_COPY * len(ours))
     return alike and not _figures_differ(text, original)
 
 
@@ -73,6 +74,8 @@ def _figures_by_context(text: str) -> dict[str, set[str]]:
 
 
 @lru_cache(maxsize=256)
-def _shingles(text: str) -> frozenset[int]:
+def _shingles(text: str) -> Sequence[int]:
+    """Each once. As sets, the remembered ones would take ten times the memory."""
     found = words(text)
-    return frozenset(map(hash, zip(*(found[n:] for n in range(_SHINGLE_WORDS)), strict=False)))
+    runs = zip(*(found[n:] for n in range(_SHINGLE_WORDS)), strict=False)
+    return array("q", set(map(hash, runs)))
