@@ -33,7 +33,7 @@ _WIRE_STORY = (
     "The barrage has sixteen turbines, and its owner expects it to supply forty thousand homes. "
     "Fishing crews say that the estuary has silted up since the gates were first closed."
 )
-_ASPECTS = {
+ASPECTS = {
     "Costs": "A tidal power plant costs {n} million crowns to build, and little to run.",
     "Turbines": "Tidal power turbines turn {n} times a minute, on both the ebb and the flood.",
     "Wildlife": "Surveys near tidal power sites counted {n} seals, about as many as before.",
@@ -56,14 +56,14 @@ class World(ExitStack):
         self.random, self.refusal = random.Random(0), None
         self.sites = Sites(0)
         hosts = [f"127.0.0.{number}" for number in (1, 2, 3)]
-        self.sites.hosts = [self.enter_context(serve(_app(self._site), host)) for host in hosts]
+        self.sites.hosts = [self.enter_context(serve(asgi(self._site), host)) for host in hosts]
         self.pages = [self.sites.add(f"/{p}", _page(p, n), n % 3) for n, p in enumerate(_PLACES)]
         self.copies = [self.sites.add("/wire", _html("Barrage", _WIRE_STORY), n) for n in (1, 2)]
         self.dead = f"{self.sites.hosts[0]}/gone"
         self.engine = Search(self._find)
         self.model = Fake(self._reply)
         self.model.url = self.enter_context(serve(self.model.app()))
-        self.environment = environment(self.enter_context(serve(_app(self._search))), "brave") | {
+        self.environment = environment(self.enter_context(serve(asgi(self._search))), "brave") | {
             **self.model.environment("openai"),
             "CITEWELL_ALLOW_PRIVATE": "1",
             "CITEWELL_RERANKER": "none",
@@ -156,7 +156,7 @@ def kill_and_resume(world, home, research, calls, seed, kills):
         assert run.status != "running"
         trial.kills += run.status == "interrupted"
         recorded.append(
-            (len(world.calls), _recorded(store.runs.steps(run.id), world.calls[first:]))
+            (len(world.calls), recorded_calls(store.runs.steps(run.id), world.calls[first:]))
         )
         command = ("resume", run.id)
     trial.report = world.finish(home, *command)
@@ -166,7 +166,7 @@ def kill_and_resume(world, home, research, calls, seed, kills):
     return trial
 
 
-def _recorded(steps, calls):
+def recorded_calls(steps, calls):
     fetched = " ".join(value for key, value in steps.items() if key.startswith(FETCHED))
     pages = set(re.findall(r'"uri":"(.*?)"', fetched))
     return pages | {call for call in calls if _is_step(steps, call)}
@@ -181,7 +181,7 @@ def _is_step(steps, call):
 
 
 def _plan(request):
-    aspects = list(_ASPECTS)[2:] if "<data>" in request.prompt else list(_ASPECTS)[:2]
+    aspects = list(ASPECTS)[2:] if "<data>" in request.prompt else list(ASPECTS)[:2]
     return plan(*(f"tidal power: {aspect}" for aspect in aspects))
 
 
@@ -195,7 +195,7 @@ def comparable(report):
 def _page(place, number):
     sections = [
         f"<h2>{name}</h2><p>{text.format(n=11 + number)} That is the word from {place}.</p>"
-        for name, text in list(_ASPECTS.items())[number % 2 :: 2]
+        for name, text in list(ASPECTS.items())[number % 2 :: 2]
     ]
     filler = " ".join(random.Random(place).sample(_WIRE_STORY.lower().split(), 30))
     opening = f"Tidal power is electricity made from the tides, as it is at {place}. {filler}."
@@ -207,7 +207,7 @@ def _html(title, opening, *sections):
     return f"<html><head><title>{title}</title></head><body>{body}</body></html>"
 
 
-def _app(method):
+def asgi(method):
     """uvicorn takes a bound method for an app of the older, two-step kind."""
 
     async def app(scope, receive, send):

@@ -16,9 +16,11 @@ from citewell.jobs.runner import execute
 SILENCE_SECONDS = 3.0
 
 
-def create(runs, folder, *steps, **more):
-    """A step called "gate" waits for a file of that name. "fail" and "refuse" raise."""
-    request = {"folder": str(folder), "steps": steps, **more}
+def create(runs, folder, *steps):
+    """The steps "fail" and "refuse" raise. One that starts with "gate" waits for a file of its
+    name, or of its name and the process id.
+    """
+    request = {"folder": str(folder), "steps": steps}
     return runs.create("script", "Why?", json.dumps(request)).id
 
 
@@ -48,7 +50,7 @@ async def do_script(run, parts):
         if name == "fail":
             raise ServiceError("No credit.")
         if name.startswith("gate"):
-            await until((folder / name).exists)
+            await until(lambda: any((folder / n).exists() for n in (name, f"{name}{os.getpid()}")))
         return name
 
     async def work(journal):

@@ -60,14 +60,13 @@ async def test_a_run_outlives_a_stop_a_kill_and_a_pause(shared, settings, start,
         assert ticket == {"run_id": run_id, "deaths": 0, "steps": 0}
         (await holder(2)).kill()
         (paused := await holder(3)).send_signal(signal.SIGSTOP)
-        (last := await holder(4)).send_signal(signal.SIGSTOP)
+        last = await holder(4)
         # The old holder now wakes to an open gate, and tries to finish first.
-        (tmp_path / "gate").touch()
+        (tmp_path / f"gate{paused.pid}").touch()
         paused.send_signal(signal.SIGCONT)
         await until(lambda: "dropped" in paused.log())
         assert await queue.length() == 1 and shared.runs.get(run_id).status == "running"
-        paused.kill()
-        last.send_signal(signal.SIGCONT)
+        (tmp_path / "gate").touch()
         await queue.wait(run_id)
     assert shared.runs.report(run_id).gaps == (str(last.pid),)
     assert [name for name, _ in begun(tmp_path, run_id)] == ["one", *["gate"] * 4]

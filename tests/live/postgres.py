@@ -17,6 +17,7 @@ from tests.live.programs import from_conda_forge, run, unused_port
 PASSWORD = "s3cret-pw"
 # Unlike SQLite's order, and like that of most servers: case and punctuation count last.
 _COLLATION = ["--locale=C", "--locale-provider=icu", "--icu-locale=en-US-u-ka-shifted"]
+_numbers = itertools.count(1)
 
 
 @pytest.fixture(scope="session")
@@ -27,15 +28,16 @@ def postgres():
 
 @pytest.fixture
 def database_url(postgres):
-    """An empty database of the test's own."""
-    url = postgres.new_database()
-    yield url
+    """An empty store of the test's own. A schema is much quicker to make than a database."""
+    schema = f"test{next(_numbers)}"
+    postgres.execute(f"CREATE SCHEMA {schema}")
+    yield f"{postgres.url}?options=-csearch_path%3D{schema}"
     postgres.drop_connections()
 
 
 class Postgres:
     def __init__(self, folder, settings):
-        self._folder, self._numbers = folder, itertools.count(1)
+        self._folder = folder
         # PostgreSQL refuses to run as root.
         self._as_user = {"user": "nobody", "cwd": folder} if os.geteuid() == 0 else {}
         if self._as_user:
@@ -52,24 +54,21 @@ class Postgres:
         collation = _COLLATION if version >= "15" else _COLLATION[:1]
         run(*initdb, *login, *collation, **self._as_user)
 
-    def url(self, database="postgres"):
-        return f"postgresql://citewell:{PASSWORD}@127.0.0.1:{self.port}/{database}"
+    @property
+    def url(self):
+        return f"postgresql://citewell:{PASSWORD}@127.0.0.1:{self.port}/postgres"
 
     def execute(self, sql):
         import psycopg
 
-        with psycopg.connect(self.url(), autocommit=True) as connection:
+        with psycopg.connect(self.url, autocommit=True) as connection:
             cursor = connection.execute(sql)
             return cursor.fetchall() if cursor.description else []
 
-    def new_database(self):
-        name = f"test{next(self._numbers)}"
-        self.execute(f"CREATE DATABASE {name}")
-        return self.url(name)
-
     def drop_connections(self):
         self.execute(
-            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname LIKE 'test%'"
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+            "WHERE application_name = 'citewell'"
         )
 
     def start(self):

@@ -79,9 +79,8 @@ def note(
     # One transaction, so that calls made side by side take turns.
     with parts.store.database.transaction():
         title = search.query if search else readings[0].source.title
-        report = require_notebook(
-            runs.report(run_id or runs.create(KIND, title, "{}", origin=parts.origin).id)
-        )
+        run = runs.lock(run_id) if run_id else runs.create(KIND, title, "{}", origin=parts.origin)
+        report = require_notebook(runs.report(run.id))
         known = {(source.uri, source.snapshot_id): source for source in report.sources}
         numbered = [
             known.setdefault((s.uri, s.snapshot_id), replace(s, id=f"S{len(known) + 1}"))

@@ -66,7 +66,7 @@ class _Manager(JobManager):
         self._unsettled: list[Job] = []
         self._steady_since = self._last_beat = time.monotonic()
 
-    async def do(self, context: JobContext, run_id: str, **_: Any) -> None:
+    async def do(self, context: JobContext, /, run_id: str, **_: Any) -> None:
         # Only with a worker to itself can a run be blamed for its death.
         while ticket_of(context.job).is_suspect and len(self._held) > 1:
             await asyncio.sleep(_POLL_SECONDS)

@@ -75,22 +75,22 @@ class RunCache(Cache):
         if own is not None or self._fresh or super().get(key) is None:
             return own
         with self._database.transaction():
-            self._runs.renew(self._lease)
             self._database.lock(_owner(digest), shared=True)
             # Another process may have replaced the entry just now.
             if (value := super().get(key)) is not None:
-                self._runs.save_steps(self._lease, {FETCHED + digest: value})
-                self._snapshots.share(_owner(digest), owner_name(self._lease.run_id))
+                self._keep(digest, value)
         return value
 
     def put(self, key: str, value: str, seconds: float, snapshot: Snapshot | None = None) -> None:
         digest = sha256(key)
         self._sweep()
         with self._database.transaction():
-            self._runs.save_steps(self._lease, {FETCHED + digest: value})
             self._replace(digest, value, seconds, snapshot)
-            if snapshot:
-                self._snapshots.share(_owner(digest), owner_name(self._lease.run_id))
+            self._keep(digest, value)
+
+    def _keep(self, digest: str, value: str) -> None:
+        self._runs.save_steps(self._lease, {FETCHED + digest: value})
+        self._snapshots.share(_owner(digest), owner_name(self._lease.run_id))
 
 
 def _owner(digest: str) -> str:

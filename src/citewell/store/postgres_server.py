@@ -13,7 +13,7 @@ from citewell.store.database import Row, StoreUnavailableError
 Connection = psycopg.Connection[Row]
 
 # A server that vanishes without a word is noticed in about half a minute.
-_DEFAULTS = {
+_DEFAULTS: dict[str, Any] = {
     "application_name": "citewell",
     "connect_timeout": 10,
     "keepalives_idle": 15,

@@ -64,7 +64,9 @@ class Snapshots:
         )
         with self._database.transaction():
             self._database.lock(*owners)
-            held = dict(row for owner in owners for row in self._database.execute(sql, owner))
+            held: dict[str, str] = {}
+            for owner in owners:
+                held.update(self._database.execute(sql, owner))
             self._lock_texts(held.values(), shared=False)
             self._database.execute_many(
                 "DELETE FROM snapshots WHERE id = ? AND NOT EXISTS "
