@@ -86,7 +86,8 @@ def line(name, found):
     )
     return (
         f"{name[:40]:40} plays {plays:4.0f} s (estimated {estimate:4.0f})  "
-        f"made in {seconds:5.1f} s, {plays / seconds:4.1f}x  CPU {cpu:5.1f} s, {plays / cpu:4.1f}x  "
+        f"made in {seconds:5.1f} s, {plays / seconds:4.1f}x  "
+        f"CPU {cpu:5.1f} s, {plays / cpu:4.1f}x  "
         f"WER {errors / words:5.1%} of {words} words"
     )
 

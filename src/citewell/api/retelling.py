@@ -11,7 +11,7 @@ from citewell.inference.language import open_model
 from citewell.jobs.runner import execute
 from citewell.loop.journal import Journal
 from citewell.parts import Parts
-from citewell.recipes.retelling.material import Material, material_of
+from citewell.recipes.retelling.material import Material, cited_sources, material_of
 from citewell.recipes.retelling.points import require_evidence
 from citewell.recipes.retelling.rewriter import Rewriter
 from citewell.store.runs import Run
@@ -48,7 +48,11 @@ async def retell(run: Run, model: str, limits: Limits, recipe: Recipe, parts: Pa
     async def work(journal: Journal) -> Report:
         budget = Budget(limits.budget, limits.max_tokens)
         journal.account_for(budget)
-        material = await material_of(await finished_run(str(run.parent), run.kind, parts), journal)
+        parent = await finished_run(str(run.parent), run.kind, parts)
+        # With its own hold on the text of the sources, this run outlives its parent.
+        readings = map(parts.store.snapshots.reading, cited_sources(parent))
+        await journal.keep(await asyncio.to_thread(lambda: list(readings)))
+        material = await asyncio.to_thread(material_of, parent, journal.reading)
         asker = await open_asker(model, journal, budget, parts)
         if asker is None:
             return await recipe(material, None, journal)

@@ -4,17 +4,19 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
 
 from citewell.evidence.report import Report
 from citewell.evidence.sentences import split_prose
 from citewell.evidence.sources import Source
 from citewell.evidence.text import shorten
+from citewell.evidence.words import terms
 from citewell.loop.journal import Journal
 from citewell.loop.model.wording import tidy
 from citewell.recipes.post_platforms import Platform, X
 from citewell.recipes.retelling.framing import is_safe_question
 from citewell.recipes.retelling.material import Material
-from citewell.recipes.retelling.points import Point, best_first, distinct, is_disputed
+from citewell.recipes.retelling.points import Point, best_first, distinct, is_disputed, leans_back
 from citewell.recipes.retelling.public import address_of, as_sentence, title_of
 from citewell.recipes.retelling.rewriter import Rewriter, Told
 
@@ -29,10 +31,7 @@ _JOB = "Write the post in up to {count} sentences, each under {characters} chara
 _SENTENCE_CHARACTERS = 200
 _FACTS_SHOWN = 20
 _LEADING_POINTS = 2
-_SHORT_TITLE = 60
-_MAY_MEAN_TITLE = re.compile(
-    r"The (?![a-z]+ of [A-Z])[a-z]|(?:\S+ ){0,6}?(?i:he|she|his|her|its?|this|we|they|their)\b"
-)
+_SHORT_TITLE = 70
 
 
 @dataclass(frozen=True)
@@ -108,36 +107,35 @@ def _headline(material: Material) -> str:
 
 def _lay_out(platform: Platform, material: Material, headline: str, points: Sequence[Point]) -> str:
     sources = material.sources_of(points)
-    lines = [_line(point, material, sources if len(sources) > 1 else []) for point in points]
-    if len(lines) > _LEADING_POINTS + 1:
-        more = ["Also worth knowing:"] if material.subject.is_english else []
-        more += [f"• {line}" for line in lines[_LEADING_POINTS:]]
-        lines = [*lines[:_LEADING_POINTS], "\n".join(more)]
-    return "\n\n".join(filter(None, [headline, *lines, _credits(platform, material, sources)]))
+    blocks = [headline]
+    for column, group in groupby(points, key=lambda point: point.topic if point.is_cell else None):
+        lines = [_line(point, material, sources if len(sources) > 1 else []) for point in group]
+        leading = 0 if column or len(blocks) > 1 else _LEADING_POINTS
+        if not column and len(lines) <= leading + 1:
+            blocks += lines
+            continue
+        more = "Also worth knowing:" if material.subject.is_english else ""
+        items = [column or more, *(f"• {line}" for line in lines[leading:])]
+        blocks += [*lines[:leading], "\n".join(items).strip()]
+    return "\n\n".join(filter(None, [*blocks, _credits(platform, material, sources)]))
 
 
 def _line(point: Point, material: Material, numbered: list[Source]) -> str:
     text = f"“{point.text}”" if point.is_quoted else as_sentence(point.text)
-    if point.claims[0].cell:
-        text = f"{point.label}, {point.topic.lower()}: {text}"
-    elif _needs_label(point, material):
-        text = f"{point.label}: {text}"
+    # A title is among the sources anyway, and is repeated only where the headline cannot serve.
+    is_in_headline = set(terms(point.title)) & set(terms(material.subject.text))
+    title = point.title if leans_back(point.text) or not is_in_headline else ""
+    text = ": ".join(filter(None, (re.split(r": | [|–] ", title)[0], point.label, text)))
     if is_disputed(point, material.run):
         text += " (Sources disagree on this.)"
     marks = "".join(f"[{n}]" for n, one in enumerate(numbered, 1) if one.id in point.sources)
     return f"{text} {marks}".rstrip()
 
 
-def _needs_label(point: Point, material: Material) -> bool:
-    """A title is among the sources anyway, and is repeated only for an "it" that may mean it."""
-    is_title = point.label == title_of(material.sources_of([point])[0])
-    return bool(point.label) and (not is_title or _MAY_MEAN_TITLE.match(point.text) is not None)
-
-
 def _credits(platform: Platform, material: Material, sources: Sequence[Source]) -> str:
     entries = [_entry(platform, source) for source in sources]
     if len(entries) == 1:
-        return f"Source: {entries[0]}" if material.subject.is_english else entries[0]
+        return f"Source: {entries[0]}" if material.subject.is_english else f"– {entries[0]}"
     heading = ["Sources:"] if material.subject.is_english else []
     return "\n".join([*heading, *(f"[{n}] {entry}" for n, entry in enumerate(entries, 1))])
 

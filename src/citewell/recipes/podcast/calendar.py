@@ -15,6 +15,7 @@ _YEAR = r"1[0-9]\d\d|2[01]\d\d"
 _ALONE = r"(?![\w%]|[.,:]\d)"
 _FREE = r"(?<![\w.,$€£¥₹/-])"
 _IN_YEAR = rf"(?:,? (?P<year>{_YEAR}))?{_ALONE}"
+_OWNED = "(?<=the )|(?<=their )|(?<=his )|(?<=her )"
 _HALF = r"[ap]\.m\.|[AP]\.M\.|[ap]m\b|[AP]M\b"
 _CLOCK = rf"(?:2[0-4]|[01]?\d)(?::[0-5]\d(?![\d:])(?: ?(?:{_HALF}))?|(?:\.[0-5]\d)? ?(?:{_HALF}))"
 
@@ -29,9 +30,7 @@ _MONTH_YEAR = re.compile(rf"{_MONTH} (?P<year>{_YEAR}){_ALONE}")
 _TIME_RANGE = re.compile(rf"{_FREE}({_CLOCK}|\d\d?) ?[-–] ?(?={_CLOCK})")
 _TIME = re.compile(rf"(?<![\w.,:$€£]){_CLOCK}")
 _QUARTER = re.compile(rf"(?:\b([Tt]he) )?\b([QH])([1-4])\b(?: (?:of )?({_YEAR}|FY ?\d+)\b)?")
-_DECADE = re.compile(
-    rf"(?<![\w.,$€£])({_YEAR})(?<=0)['’]?s\b|(?:['’]|(?<=the )|(?<=their )|(?<=his )|(?<=her ))([2-9]0)s\b"
-)
+_DECADE = re.compile(rf"(?<![\w.,$€£])({_YEAR})(?<=0)['’]?s\b|(?:['’]|{_OWNED})([2-9]0)s\b")
 _YEARS = re.compile(rf"{_FREE}({_YEAR}) ?[-–/] ?({_YEAR}|\d\d){_ALONE}(?!-\d)")
 _ONE_YEAR = re.compile(rf"(?<![\w.,])(?:{_YEAR}){_ALONE}")
 _BEFORE_YEAR = re.compile(r"\b(?:in|since|until|by|before|after|during|the|its|a|year) $", re.I)

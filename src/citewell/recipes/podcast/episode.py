@@ -1,12 +1,14 @@
 """Chooses what an episode tells in the time that it has, and writes its show notes."""
 
 import re
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from citewell.evidence.codec import to_data
 from citewell.evidence.report import Report
 from citewell.evidence.sources import Source
+from citewell.evidence.words import terms
 from citewell.loop.journal import Journal
 from citewell.loop.model.wording import tidy
 from citewell.recipes.podcast.script import (
@@ -17,10 +19,10 @@ from citewell.recipes.podcast.script import (
     minutes_of,
     turns_of,
 )
-from citewell.recipes.retelling.framing import is_safe_question
+from citewell.recipes.retelling.framing import Subject, is_safe_question
 from citewell.recipes.retelling.material import Material
-from citewell.recipes.retelling.points import ANSWER, FINDING, Point, best_first
-from citewell.recipes.retelling.public import address_of, title_of
+from citewell.recipes.retelling.points import ANSWER, FINDING, Point, best_first, leans_back
+from citewell.recipes.retelling.public import address_of, is_sentence, title_of
 from citewell.recipes.retelling.rewriter import Rewriter, Told
 from citewell.render.escaping import escape
 
@@ -42,6 +44,7 @@ _JOB = (
 _HOOK_WORDS = 35
 # With fewer points than this, to open on one or to repeat one would only be padding.
 _FULL_EPISODE = 5
+_FURTHER_TRIES = 6
 _SHORT_OF_TIME = 0.75
 
 
@@ -90,31 +93,44 @@ async def write_episode(
 
 def _assembled(material: Material, minutes: float) -> Outline:
     """The best points that fit, in the run's order. There is always one."""
-    first, *others = best_first(material.points)
-    chosen, outline = [first], _outline([first])
-    for point in others:
-        longer = _outline([p for p in material.points if p is point or p in chosen])
-        if minutes_of(turns_of(longer, material)) <= minutes:
-            chosen, outline = [*chosen, point], longer
-    return outline
+    best = best_first(material.points)
+
+    def outline(chosen: Sequence[Point]) -> Outline:
+        return _outline([point for point in material.points if point in chosen], material.subject)
+
+    def is_too_long(chosen: Sequence[Point]) -> bool:
+        return minutes_of(turns_of(outline(chosen), material)) > minutes
+
+    count = bisect(range(2, len(best) + 1), False, key=lambda n: is_too_long(best[:n])) + 1
+    chosen = best[:count]
+    # A shorter point may fit where the next one did not.
+    for point in best[count + 1 : count + _FURTHER_TRIES]:
+        chosen += [] if is_too_long([*chosen, point]) else [point]
+    return outline(chosen)
 
 
-def _outline(points: Sequence[Point]) -> Outline:
-    points = _in_speaking_order(points)
+def _outline(points: Sequence[Point], subject: Subject) -> Outline:
+    """The hook is a figure about the subject itself, and the takeaway is the run's answer."""
+    first, *others = points = _in_speaking_order(points)
     if len(points) < _FULL_EPISODE:
         return Outline(exchanges_of(points))
-    short = [p for p in points if len(p.text.split()) <= _HOOK_WORDS and not p.claims[0].cell]
-    hooks = (p for p in best_first(short) if p is not points[0] and re.search(r"\d", p.text))
-    hook = next(hooks, None)
-    takeaway = points[0] if points[0] in short and points[0].rank == ANSWER else None
+    named = set(terms(subject.text))
+    figures = [p for p in others if re.search(r"\d", p.text) and named & set(terms(p.text))]
+    hook = next(filter(_stands_alone, best_first(figures)), None)
+    takeaway = first if first.rank == ANSWER and _stands_alone(first) else None
     return Outline(exchanges_of([p for p in points if p is not hook]), hook, takeaway)
+
+
+def _stands_alone(point: Point) -> bool:
+    is_short = len(point.text.split()) <= _HOOK_WORDS
+    return is_short and not point.is_cell and is_sentence(point.text) and not leans_back(point.text)
 
 
 def _in_speaking_order(points: Sequence[Point]) -> list[Point]:
     """A listener follows one column of a table at a time, and one source of loose findings."""
 
     def group(point: Point) -> object:
-        if point.claims[0].cell:
+        if point.is_cell:
             return point.topic
         return point.sources[0] if point.is_quoted and point.rank == FINDING else point
 

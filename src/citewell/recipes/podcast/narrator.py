@@ -7,13 +7,13 @@ from citewell.evidence.sources import Source
 from citewell.evidence.words import STOP_WORDS, terms
 from citewell.recipes.retelling.material import Material
 from citewell.recipes.retelling.points import Point, is_disputed, leans_back
-from citewell.recipes.retelling.public import address_of, as_sentence, title_of
+from citewell.recipes.retelling.public import address_of, as_sentence, is_sentence, title_of
 from citewell.web.addresses import host_of
 
 _CREDITS = ("According to {},", "Here's how {} puts it:", "This is from {}:")
 _SPEAKS_OF_ITSELF = re.compile(r"\b(?:[Ww]e|[Oo]ur|I (?:am|have|think|was)|[Mm]y|[Tt]his [A-Z])")
 _TAKES_THE = ("rationale", "motivation", "background", "history", "specification", "results")
-_SPOKEN_TITLE_WORDS = 9
+_SPOKEN_TITLE_WORDS = 12
 
 
 class Narrator:
@@ -21,13 +21,16 @@ class Narrator:
 
     def __init__(self, material: Material) -> None:
         self._material = material
+        self._everything = " ".join(point.text for point in material.points)
         self._credits = cycle(_CREDITS)
         self._credited: list[str] = []
         self._source = self._label = ""
 
     def tell(self, point: Point) -> str:
-        is_sources_own = point.is_quoted and not point.claims[0].cell
-        text = self._quoted(point) if is_sources_own else point.labelled
+        if point.is_cell:
+            text = point.text if point.label in point.text else f"For {point.labelled}"
+        else:
+            text = self._quoted(point) if point.is_quoted else point.labelled
         doubt = " The sources disagree on that." * is_disputed(point, self._material.run)
         return as_sentence(text) + doubt
 
@@ -44,7 +47,7 @@ class Narrator:
         label = "" if set(terms(point.label)) <= set(terms(name)) else point.label
         about = f"on {self.name(label)}" if label and label != self._label else ""
         self._label = label
-        leans_on_name = point.label != label or _SPEAKS_OF_ITSELF.search(point.text)
+        leans_on_name = point.title or point.label != label or _SPEAKS_OF_ITSELF.search(point.text)
         was_just_named = source.id == self._source == "".join(self._credited[-1:])
         self._source = source.id
         if was_just_named if leans_on_name else source.id in self._credited:
@@ -58,10 +61,11 @@ class Narrator:
     def _continuing(self, text: str) -> str:
         """Without a capital that it has only for opening a line. A name keeps its own."""
         first = text.split(" ", 1)[0].rstrip(",")
-        everything = " ".join(point.text for point in self._material.points)
+        everything = self._everything
         is_name = first == "I" or re.search(rf"[a-z,] {re.escape(first)}\b", everything)
         is_word = first.lower() in STOP_WORDS or f" {first.lower()}" in everything
-        is_plain = first.istitle() and not is_name and (is_word or text[1:].islower())
+        is_phrase = " " in text and text[1:].islower() and not is_sentence(text)
+        is_plain = first.istitle() and not is_name and (is_word or is_phrase)
         return text[0].lower() + text[1:] if is_plain else text
 
 

@@ -133,9 +133,10 @@ class _Conversation:
             yield 0, f"Welcome to the show. {announcement} {origin}"
 
     def _question(self, point: Point, is_new_topic: bool, is_first: bool) -> str:
+        if is_new_topic and point.is_cell:
+            return next(self._comparisons).format(topic=point.topic.lower())
         if is_new_topic:
-            phrases = self._comparisons if point.claims[0].cell else self._new_topics
-            return next(phrases).format(topic=self._narrator.name(point.topic))
+            return next(self._new_topics).format(topic=self._narrator.name(point.topic))
         if is_first:
             asks = self._material.subject.is_question
             return "So, what did you find?" if asks else "So, what's the big picture?"

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 
 from citewell.recipes.podcast.amounts import NUMBER, say_amounts
 from citewell.recipes.podcast.calendar import say_dates, say_years
@@ -78,8 +79,8 @@ _BEFORE_FIGURES: list[Rule] = [
     ),
     (r"(?<![\w%)^])[-−](?=[$€£]?\.?\d)", "minus "),
     (r"(?<![\w.,])\d{1,3}(?:[ \u202f\u2009]\d{3})+\b", lambda m: ",".join(m[0].split())),
-    (r"\b([Bb]etween \S*\d[%kKM]?)[-–](?=[$€£]?\d+(?:[^\d-]|$))(?<!\d{4}[-–])", r"\1 and "),
-    (r"(?<=\d)[eE]([-−]\d{1,3})\b", r" × 10^\1"),
+    (r"\b([Bb]etween \d[\d,.]*%?)[-–](?=\d+(?:[^\d-]|$))(?<!\d{4}[-–])", r"\1 and "),
+    (r"(?<=\d)[eE]([-−]\d{1,3})\b", r" times 10^\1"),
     (r"\^[-−](?=\d)", " to the power of minus "),
     (r"\b\d+(?:-\d+){3,}\b", _telephone),
     (r"(?<![\d,.])(\d+),(\d\d?)(?= ?[%€])", r"\1.\2"),
@@ -139,7 +140,8 @@ _SYMBOLS = {
 }
 _PAUSES: list[Rule] = [
     (r"\(\)|\(s\)|[®™©]", ""),
-    (r" ?[()\[\]{}] ?| [-–]+ | ?— ?", ", "),
+    (r" [-–]+ | ?— ?", ", "),
+    (r" ?[()\[\]{}] ?", ", "),
     (r"[_*#`|\\/^~•<>\u2600-\u27bf\U0001f300-\U0001faff\ufe0f]", " "),
     (r"\s+", " "),
     (r" (?=[.,;:!?](?:\s|$))", ""),
@@ -152,8 +154,7 @@ def for_the_ear(text: str, context: str = "") -> str:
 
     `context` is the text around it. Where that has "Python 3.13", a bare 3.14 is a version too.
     """
-    named = _NAMED_VERSIONS.findall(f"{context} {text}")
-    majors = "|".join({major for found in named for major in re.findall(r"(\d+)\.", found)[:1]})
+    majors = "|".join(_major_versions(context) | _major_versions(text))
     text = say_amounts(say_dates(_apply([*_ADDRESSES, *_BEFORE_FIGURES], text)))
     text = _apply(_BEFORE_YEARS, text)
     if majors:
@@ -166,6 +167,11 @@ def for_the_ear(text: str, context: str = "") -> str:
 def without_addresses(text: str) -> str:
     """All that can be done for other languages. Their voices read digits in their own way."""
     return _apply([*((pattern, "") for pattern, _ in _ADDRESSES), *_PAUSES], text)
+
+
+@lru_cache(maxsize=8)
+def _major_versions(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"(\d+)\.", named)[0] for named in _NAMED_VERSIONS.findall(text))
 
 
 def _apply(rules: list[Rule], text: str) -> str:

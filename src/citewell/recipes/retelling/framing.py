@@ -15,6 +15,7 @@ from citewell.recipes.retelling.public import plain, title_of
 from citewell.render.markdown import AUDIT_KINDS
 
 USUAL_SECTIONS = (SUMMARY, FINDINGS, ANALYSIS, CONCLUSION)
+HEADING_WORDS = 8
 
 # Words with which one can ask for a fact, or take one in, without stating any.
 _SMALL_TALK = frozenset(
@@ -41,7 +42,6 @@ _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _ADDRESS = re.compile(r"\b(?:https?://|www\.)\S+")
 _LONGEST_SUBJECT = 140
 _LONGEST_PROMPT = 200
-_HEADING_WORDS = 8
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,9 @@ def subject_of(run: Report, told: Sequence[str]) -> Subject:
         heading = plain(run.sections[0].title, run.sources)
         cited = next(q.source for c in run.claims() if c.verdict == "supported" for q in c.quotes)
         is_fit = heading not in USUAL_SECTIONS and is_safe_heading(heading, told)
-        return Subject(heading if is_fit else title_of(run.source(cited)), is_english)
+        return Subject(
+            heading if is_fit else title_of(run.source(cited)).removeprefix("About "), is_english
+        )
     asked = " ".join(_ADDRESS.sub("this page", plain(run.question, run.sources)).split())
     sentences = [asked[start:end] for start, end in split_prose(asked)] or [run.question]
     first = next((s for s in sentences if s.endswith(("?", "？"))), sentences[0])
@@ -86,7 +88,7 @@ def is_small_talk(text: str) -> bool:
 
 
 def is_safe_heading(heading: str, facts: Iterable[str]) -> bool:
-    return 0 < len(heading.split()) <= _HEADING_WORDS and _adds_nothing(heading, facts)
+    return 0 < len(heading.split()) <= HEADING_WORDS and _adds_nothing(heading, facts)
 
 
 def is_safe_question(text: str, facts: Iterable[str]) -> bool:

@@ -1,14 +1,12 @@
 """All that a podcast or a post is made from, and the report that either becomes."""
 
-import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from citewell.evidence.claims import Claim
 from citewell.evidence.report import Metrics, Report, Section, Usage
-from citewell.evidence.sources import Source
-from citewell.loop.journal import Journal
+from citewell.evidence.sources import Reading, Source
 from citewell.recipes.retelling.framing import Subject, subject_of
 from citewell.recipes.retelling.points import NothingToTellError, Point, points_of
 from citewell.render.markdown import AUDIT_KINDS
@@ -52,13 +50,17 @@ class Material:
         )
 
 
-async def material_of(run: Report, journal: Journal) -> Material:
-    """The journal's run keeps the text of the sources, and so outlives the run that it retells."""
-    points, failed = await asyncio.to_thread(points_of, run, journal.reading)
+def cited_sources(run: Report) -> list[Source]:
+    """Those whose text is stored."""
+    cited = {one for claim in run.claims() for one in (*claim.cites, *_quoted(claim))}
+    return [source for source in run.sources if source.id in cited and source.snapshot_id]
+
+
+def material_of(run: Report, reading: Callable[[Source], Reading]) -> Material:
+    """Blocking."""
+    points, failed = points_of(run, reading)
     if not points:
         raise NothingToTellError(f"No supported claim of run {run.id} can be told on its own.")
-    cited = {one for claim in run.claims() for one in (*claim.cites, *_quoted(claim))}
-    await journal.keep(journal.reading(s) for s in run.sources if s.id in cited and s.snapshot_id)
     return Material(run, subject_of(run, [point.labelled for point in points]), points, failed)
 
 

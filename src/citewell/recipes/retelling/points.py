@@ -11,8 +11,8 @@ from citewell.evidence.claims import Check, Claim
 from citewell.evidence.report import CONCLUSION, FINDINGS, SUMMARY, Report, Section
 from citewell.evidence.sources import Quote, Reading, Source
 from citewell.evidence.words import terms
-from citewell.recipes.retelling.framing import USUAL_SECTIONS, is_safe_heading
-from citewell.recipes.retelling.public import is_sentence, plain
+from citewell.recipes.retelling.framing import HEADING_WORDS, USUAL_SECTIONS, is_safe_heading
+from citewell.recipes.retelling.public import is_sentence, plain, title_of
 from citewell.render.markdown import AUDIT_KINDS
 
 _CONNECTIVE = re.compile(
@@ -39,13 +39,14 @@ class NothingToTellError(InputError):
 
 @dataclass(frozen=True)
 class Point:
-    """`text` is fit to publish, after the `label` that says what it is about.
+    """`text` is fit to publish. `title` and `label` say what it is about, where it does not.
 
     The lower its `rank`, the sooner it is chosen. `is_quoted`: these are a source's own words.
     """
 
     text: str
     claims: tuple[Claim, ...]
+    title: str = ""
     label: str = ""
     topic: str = ""
     rank: int = ANSWER
@@ -53,7 +54,12 @@ class Point:
 
     @property
     def labelled(self) -> str:
-        return f"{self.label}: {self.text}" if self.label else self.text
+        return ": ".join(filter(None, (self.title, self.label, self.text)))
+
+    @property
+    def is_cell(self) -> bool:
+        """Then its `label` is its row, and its `topic` its column."""
+        return self.claims[0].cell is not None
 
     @property
     def quotes(self) -> list[Quote]:
@@ -109,9 +115,16 @@ def distinct(points: Iterable[Point]) -> list[Point]:
 
 
 def best_first(points: Sequence[Point]) -> list[Point]:
-    """Within a rank, every topic gives its first point before any gives its second."""
-    turns = [sum(p.topic == point.topic for p in points[:i]) for i, point in enumerate(points)]
-    return [points[i] for i in sorted(range(len(points)), key=lambda i: (points[i].rank, turns[i]))]
+    """Within a rank, topics take turns. A column's cells stay together, so that they compare."""
+    topics = [point.topic for point in points]
+
+    def order(place: int) -> tuple[int, int, int]:
+        point = points[place]
+        if point.is_cell:
+            return point.rank, 0, topics.index(point.topic)
+        return point.rank, topics[:place].count(point.topic), place
+
+    return [points[place] for place in sorted(range(len(points)), key=order)]
 
 
 def is_disputed(point: Point, run: Report) -> bool:
@@ -179,7 +192,7 @@ def _section_points(
     follows_point = False
     for claim, context in _in_context(section):
         point = _point(claim, section.title, run, reading) if _is_supported(claim) else None
-        if point and leans_back(point.text) and not point.label:
+        if point and leans_back(point.text) and point.labelled == point.text:
             if follows_point and not point.is_quoted and points[-1].claims[-1].block == claim.block:
                 point = points.pop().then(point)
             else:
@@ -197,14 +210,25 @@ def _point(claim: Claim, section: str, run: Report, reading: Callable[[Source], 
     point = Point(text, (claim,), rank=_RANKS.get(section, DETAIL), is_quoted=label is not None)
     if claim.cell:
         return replace(point, label=plain(claim.cell.row, run.sources), topic=claim.cell.column)
-    heading = claim.heading or ("" if section in USUAL_SECTIONS else section)
-    heading = plain(heading, run.sources)
-    pages = _readings(claim, run, reading)
-    is_sources_own = any(f"# {heading}\n" in page.snapshot.text for page in pages)
-    is_safe = is_sources_own or is_safe_heading(heading, [text, *(q.text for q in claim.quotes)])
-    says_something = section != CONCLUSION and heading.lower() not in _NO_TOPICS
-    topic = heading if is_safe and says_something else ""
-    return replace(point, label=plain(label or "", run.sources), topic=topic)
+    source, label = run.source(claim.quotes[0].source), label or ""
+    if f"{label}: ".startswith(f"{source.title}: "):
+        point, label = replace(point, title=title_of(source)), label[len(source.title) + 2 :]
+    topic = _topic(claim, section, run, _readings(claim, run, reading))
+    return replace(point, label=plain(label, run.sources), topic=topic)
+
+
+def _topic(claim: Claim, section: str, run: Report, readings: list[Reading]) -> str:
+    """The heading over it, unless that says nothing, or says something that nobody checked."""
+    heading = plain(claim.heading or ("" if section in USUAL_SECTIONS else section), run.sources)
+    if section == CONCLUSION or heading.lower() in _NO_TOPICS:
+        return ""
+    is_ours = run.kind == "brief" and not claim.heading
+    is_sources_own = any(f"# {heading}\n" in reading.snapshot.text for reading in readings)
+    if is_ours or (is_sources_own and len(heading.split()) <= HEADING_WORDS):
+        return heading
+    return (
+        heading if is_safe_heading(heading, [claim.text, *(q.text for q in claim.quotes)]) else ""
+    )
 
 
 def _with_subject(
@@ -222,7 +246,7 @@ def _with_subject(
 
 def _reads_well(point: Point) -> bool:
     """Not so code, or a stray title."""
-    is_field = bool(point.claims[0].cell or re.search(r"\d|: ", point.text))
+    is_field = bool(point.is_cell or re.search(r"\d|: ", point.text))
     return not _CODE.search(point.text) and (
         is_sentence(point.text) or is_field or not point.is_quoted
     )

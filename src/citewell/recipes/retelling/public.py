@@ -16,8 +16,12 @@ _LOCAL = rf"file:/+|~[/\\]|/(?:{_ROOTS})/|[A-Za-z]:[\\/](?!/)|\\\\(?=\w)"
 _SECRET_PARAMETER = re.compile(
     r"[^=]*(?:token|key|secret|password|sig|signature|credential)=", re.I
 )
-# Footnote marks and citation keys. Brackets with several words in them are a part of the sentence.
-_MARK = re.compile(r" ?\[(?:\^?\d[\d,;–\- ]*|S\d[S\d,; ]*|citation needed|edit)\]_?|\[[\w#*-]+\]_?")
+# Footnote marks and citation keys, but not the brackets of "list[int]" or "x[0]".
+_MARK = re.compile(
+    r" ?(?<!\b[a-z])\[(?:[\^S]?[1-9][S\d,;– -]*|[#*][\w-]*|[^\W\d]+\d+|citation needed|edit)\]_?"
+    r"|(?<=[.,;:)])\[[\w-]+\]_?|\[[\w-]+\]_"
+)
+_NAMED_MARK = re.compile(r"\b(\w+) ?\[\1\]", re.IGNORECASE)
 _INSERTION = re.compile(r"(?<= )\[([^\W\d_]+)\](?= )")
 _LIST_ITEM = re.compile(r"([.:;,]?)\s*\n\s*(?:[-*•]|\d{1,3}[.)]) +")
 _ENDED = re.compile(r"""[.!?…。！？]["'”’»)」]*$""")
@@ -26,7 +30,7 @@ _ENDED = re.compile(r"""[.!?…。！？]["'”’»)」]*$""")
 def plain(text: str, sources: Iterable[Source]) -> str:
     """One line of running text, whether it was a sentence, a list or a table's row."""
     text = _LIST_ITEM.sub(lambda item: f"{item[1] or ';'} ", text)
-    text = _MARK.sub("", _INSERTION.sub(r"\1", text)).replace("`", "")
+    text = _MARK.sub("", _INSERTION.sub(r"\1", _NAMED_MARK.sub(r"\1", text))).replace("`", "")
     text = text.replace(" | ", "; ").replace(" -- ", " – ")
     return " ".join(without_paths(text, sources).split())
 

@@ -104,7 +104,9 @@ class Rewriter:
 
     def _passage(self, quote: Quote) -> Passage:
         """Headed by the labels of the points that quote it, since a sentence may draw on those."""
-        labels = [f"{p.label} {p.topic}" for p in self._material.points if quote in p.quotes]
+        labels = [
+            f"{p.title} {p.label} {p.topic}" for p in self._material.points if quote in p.quotes
+        ]
         source = self._material.run.source(quote.source)
         return Passage(source, quote.start, quote.end, quote.text, " ".join(labels).strip())
 
