@@ -25,6 +25,7 @@ def fitting(said, heading="", columns=EVERY):
         ("It is closed on Mondays.", "Hours"),
         ("We serve from 7am to 5pm every day.", "Hours"),
         ("It is at 14 Mill Street.", "Location"),
+        ("It is on 5th Avenue.", "Location"),
         ("It is headquartered in Tallinn.", "Location"),
         ("Address: Torvet 3, Kestrup", "Location"),
         ("It sells bread and cakes.", "Offering"),
@@ -84,14 +85,18 @@ def test_the_users_own_columns():
     assert fitting("The latte is good.", columns=columns) == []
     assert fitting("There is free Wi-Fi.", columns=columns) == ["Wifi"]
     assert fitting("Dogs are welcome.", columns=columns) == ["Dog policy"]
+    columns = columns_for("owners", ["pets", "delivery"])
+    assert fitting("It delivers by petrol scooter.", columns=columns) == ["Delivery"]
 
 
 def test_a_models_choice_needs_no_cue_but_must_not_be_another_columns():
-    table = wifi, hours, _ = columns_for("owners", ["wifi", "hours", "parking"])
+    table = wifi, hours, parking = columns_for("owners", ["wifi", "hours", "parking"])
     assert may_fill(wifi, "Wireless internet is free.", "", table)
     assert may_fill(hours, "Geöffnet von 7 bis 18 Uhr.", "", table)
     assert not may_fill(wifi, "There is parking behind it.", "", table)
     assert not may_fill(wifi, "A latte is £3.", "", table)
+    assert may_fill(parking, "Leave your car in the yard.", "", table)
+    assert not may_fill(parking, "It has forty seats.", "", table)
     assert not may_fill(hours, "It is lovely.", "", table)
 
 

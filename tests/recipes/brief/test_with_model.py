@@ -143,6 +143,6 @@ def test_a_run_that_stopped_goes_on_without_asking_twice(fake):
 
 
 def test_a_model_that_is_down_before_anyone_is_found_fails_the_run(fake):
-    fake.script = lambda r: Refusal(503, retry_after=0) if step_of(r) else "OK"
+    fake.script = lambda r: Refusal(503, retry_after=3600) if step_of(r) else "OK"
     with pytest.raises(ServiceError):
         brief()

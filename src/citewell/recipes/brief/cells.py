@@ -82,7 +82,7 @@ class CellWriter:
         return list(dict.fromkeys([*likely, *dossier.facts]))[:_MOST_FACTS]
 
     def _task(self, competitor: str) -> Task[Row]:
-        columns = [f"- {column.name}: {column.meaning}" for column in self.market.columns]
+        columns = [f"- {column.name}: {column.cues.meaning}" for column in self.market.columns]
         about = "\n".join([self.market.about, f"Competitor: {competitor}", "Columns:", *columns])
         job = f"Fill the row of {competitor}."
         return Task("cells", _SYSTEM, about, job, Row, _PROMPT_TOKENS, _REPLY_TOKENS)

@@ -137,7 +137,7 @@ def _continues(fact: Fact, best: Fact, column: Column) -> bool:
     is_beside = fact.heading == best.heading
     if fact.source != best.source or _NOT_NOW.search(fact.said):
         return False
-    if column.shape:
+    if column.cues.shape:
         return is_beside or _merit(fact, column) == _merit(best, column)
     return is_beside and column.is_named_in(best.heading) and fact.text not in ("Yes.", "No.")
 

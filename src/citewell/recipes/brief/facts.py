@@ -8,9 +8,15 @@ from itertools import groupby
 from citewell.checks.grammar import opening_pronoun
 from citewell.checks.pages import Line, page_of
 from citewell.evidence.sources import Quote, Reading, Source
-from citewell.recipes.brief.clauses import clauses_of, is_of_stranger, opening_name, speaks_as_firm
+from citewell.recipes.brief.clauses import (
+    Clause,
+    clauses_of,
+    is_of_stranger,
+    opening_name,
+    speaks_as_firm,
+)
 from citewell.recipes.brief.names import Names
-from citewell.recipes.brief.rows import FIRM_LABEL, compares_firms, row_values
+from citewell.recipes.brief.rows import FIRM_LABEL, compares_firms, heads_record, row_values
 from citewell.recipes.brief.scopes import NOBODY, Scope, Scopes
 
 # A few words with no stop and no figure, but for a rank: a name in bold, or "Opening hours:".
@@ -44,24 +50,32 @@ class _Walk:
 
     def __init__(self, reading: Reading, names: Names) -> None:
         self._reading = reading
-        self._names = names
         self._scopes = Scopes(reading, names)
         self._section = self._scopes.page
+        self._names = names.of_maker(self._section.competitor) if self._is_first_hand else names
         # The line that says what the section is on, if it is not just the firm's name.
         self._topic: Line | None = None
         # Set by a sentence that names someone, until its paragraph or its list ends.
         self._paragraph: Scope | None = None
         # Whether the section has turned to another firm, and not yet come back.
         self._has_drifted = False
+        # What stood before the last firm's name that opened a section without being a heading.
+        self._name_marker: str | None = None
+        self._lines = page_of(reading).lines
+        fields = (line.text.split(": ", 1) for line in self._lines if line.kind == "field")
+        self._key_labels = {f[0] for f in fields if len(f) == 2 and heads_record(f[0], f[1], names)}
 
     @property
     def _heading(self) -> str:
         return self._topic.text.rstrip(":") if self._topic else ""
 
+    @property
+    def _is_first_hand(self) -> bool:
+        return self._section.competitor is not None and self._scopes.is_own(self._section)
+
     def facts(self) -> Iterator[Fact]:
         previous = None
-        lines = page_of(self._reading).lines
-        for is_table, group in groupby(lines, key=lambda line: line.kind == "row"):
+        for is_table, group in groupby(self._lines, key=lambda line: line.kind == "row"):
             if is_table:
                 yield from self._table(list(group))
                 continue
@@ -89,15 +103,20 @@ class _Walk:
         scopes, names = self._scopes, self._names
         label, _, value = line.text.partition(": ")
         if line.kind == "heading":
-            scope = scopes.page
+            scope, self._name_marker = scopes.page, None
             for heading in (*line.headings, line):
                 scope = scopes.under(heading.text, scope)
-        elif line.kind == "field" and FIRM_LABEL.fullmatch(label):
+        elif line.kind == "field" and (label in self._key_labels or FIRM_LABEL.fullmatch(label)):
             scope = scopes.under(value, NOBODY)
         elif not _BARE_LABEL.fullmatch(line.text) or not self._is_label(line):
             return False
+        elif self._is_in_list_of_names(line):
+            scope = NOBODY
         else:
             scope = scopes.under(line.text.rstrip(":"), self._section)
+            self._name_marker = (
+                self._marker(line) if names.mentions(line.text) else self._name_marker
+            )
         is_topic = line.text != self._reading.source.title and not names.mentions(line.text)
         self._section, self._topic = scope, line if is_topic else None
         self._paragraph, self._has_drifted = None, False
@@ -109,7 +128,20 @@ class _Walk:
         if names.mentions(line.text):
             return not re.search(r" [a-z]", line.text) and "," not in line.text
         is_alone = line.kind == "prose" and self._paragraph is None
-        return is_alone and (names.is_common(line.text) or self._scopes.may_be_firm(line.text))
+        is_peer = is_alone or self._marker(line) == self._name_marker
+        return is_peer and (names.is_common(line.text) or self._scopes.may_be_firm(line.text))
+
+    def _is_in_list_of_names(self, line: Line) -> bool:
+        """What follows "- Pulse, - Iron Den" is no more about the last than about the first."""
+        earlier = self._lines[line.index - 1] if line.index else None
+        if earlier is None or line.kind != "item" or self._marker(earlier) != self._marker(line):
+            return False
+        return _BARE_LABEL.fullmatch(earlier.text) is not None
+
+    def _marker(self, line: Line) -> str:
+        """The indent and the kind of bullet before a line."""
+        before = self._reading.snapshot.text[max(0, line.start - 20) : line.start]
+        return re.sub(r"\d+", "1", before.rpartition("\n")[2])
 
     def _sentence(self, line: Line) -> Iterator[Fact]:
         clauses = clauses_of(line.text, self._names)
@@ -119,7 +151,7 @@ class _Walk:
                 scope = Scope(clause.competitor, f"it names {clause.competitor}")
                 self._paragraph = Scope(scope.competitor, f"it follows words on {scope.competitor}")
                 self._has_drifted = scope.competitor != self._section.competitor
-            elif clause.is_foreign or self._changes_subject(text):
+            elif clause.is_foreign or self._changes_subject(clause, text):
                 scope = self._paragraph = NOBODY
                 self._has_drifted |= is_of_stranger(text, self._names)
             else:
@@ -127,7 +159,7 @@ class _Walk:
             quote = self._reading.quote(line.start + clause.start, line.start + clause.end)
             if not line.text.endswith(("?", ":")):
                 yield from self._fact(scope, (quote,), text)
-        if len(clauses) > 1:
+        if len(clauses) > 1 or (clauses[0].has_stranger and not self._is_first_hand):
             # The next "it" could be any of them.
             self._paragraph = NOBODY
 
@@ -143,14 +175,22 @@ class _Walk:
         yield from self._fact(self._unnamed(text), tuple(quotes), text)
 
     def _unnamed(self, text: str) -> Scope:
-        if speaks_as_firm(text) and self._scopes.is_own(self._section) and self._section.competitor:
+        if speaks_as_firm(text) and self._is_first_hand:
             self._paragraph, self._has_drifted = None, False
         return self._paragraph or (NOBODY if self._has_drifted else self._section)
 
-    def _changes_subject(self, text: str) -> bool:
-        """Where only a paragraph tells whom it is about, any new name may be another firm."""
-        is_loose = self._paragraph and self._paragraph.competitor != self._section.competitor
-        return bool(is_loose and opening_name(text, self._names) and not speaks_as_firm(text))
+    def _changes_subject(self, clause: Clause, text: str) -> bool:
+        """The less there is to tell whom a sentence is about, the less it takes to raise doubt."""
+        scope = self._paragraph or self._section
+        if self._is_first_hand and scope.competitor == self._section.competitor:
+            return False
+        label, colon, _ = text.partition(": ")
+        if colon and self._names.is_common(label):
+            return False
+        opener = opening_name(text, self._names)
+        is_loose = scope.competitor != self._section.competitor
+        is_new = opener and (is_loose or self._names.is_proper(opener[1]))
+        return bool(is_new or (clause.has_stranger and re.search(r"\d", text)))
 
     def _table(self, rows: list[Line]) -> Iterator[Fact]:
         values = [value for row in rows for value in row_values(row, self._names)]
@@ -162,7 +202,7 @@ class _Walk:
             return
         for row in rows:
             named = {mention.competitor for mention in self._names.mentions(row.text)}
-            is_product = not named or self._scopes.is_own(self._section)
+            is_product = not named or self._is_first_hand
             if is_product and named <= {self._section.competitor}:
                 quote = self._reading.quote(row.start, row.end)
                 yield from self._fact(self._section, (quote,), row.text)
@@ -170,5 +210,5 @@ class _Walk:
     def _fact(self, scope: Scope, quotes: tuple[Quote, ...], text: str) -> Iterator[Fact]:
         if owner := scope.competitor:
             source, said = self._reading.source, self._names.without(text)
-            is_own = self._scopes.is_own(self._section) and owner == self._section.competitor
+            is_own = self._is_first_hand and owner == self._section.competitor
             yield Fact(owner, source, quotes, text, said, self._heading, scope.why, is_own)

@@ -3,41 +3,21 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cache
 
 from citewell.evidence.words import is_unspaced, stem, terms
+from citewell.recipes.brief.vocabulary import BESIDE, COMMON, LEGAL, TIERS
 
 MAX_NAME = 100
 
-_LEGAL = "inc ltd llc llp plc gmbh ag co corp corporation company limited".split()
-# Words that stand beside a name in a title without making another name of it.
-_BESIDE = frozenset(
-    map(
-        stem,
-        """price pricing plan cost fee rate hour opening times menu review rating home homepage
-        welcome contact location address official site website page faq overview profile note
-        membership service product feature visit try meet join today however meanwhile yesterday
-        now still only both fact sheet information info detail ceo founder owner""".split()
-        + _LEGAL,
-    )
-)
-# Further words that have a capital only because they open a sentence or a heading.
-_COMMON = frozenset(
-    map(
-        stem,
-        """parking customer member guest user client staff reviewer visitor student adult child
-        people door revenue funding sale turnover delivery access entry admission ticket class
-        free basic starter standard pro plus premium business team enterprise day month monthly
-        annual year week weekday weekend monday tuesday wednesday thursday friday saturday sunday
-        mon tue wed thu fri sat sun open close us find get pros cons verdict summary history story
-        offer facility transport most every no not one two three new""".split(),
-    )
-)
 _TIER = re.compile(r"(?: [A-Z]\w*){1,2} (?:plan|tier|edition|subscription|membership)s?\b")
 _WORD = r"[A-ZÀ-Þ][\w'’]*"
-_AFTER = re.compile(rf"(?:(?: & |[ -]){_WORD})+|\+|-\w+| \d{{1,3}}(?=$| is\b| [a-z]+[^r ]s\b)")
+_AFTER = re.compile(rf"(?:(?: & | of |[ -]){_WORD})+|\+|-\w+| \d{{1,3}}(?=$| is\b| [a-z]+[^r ]s\b)")
 _BEFORE = re.compile(rf"(?:(?<![\w'’]){_WORD}(?: & |[ -]))+$")
+_LOWER_CASE = re.compile(r"(?<= )[a-z]+(?=[ ,;]|\.\s)")
+_PROPER = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _PIECES = re.compile(r"[^\W_]+[+#]*|&")
 _HOST_AFFIXES = ("the", "get", "try", "use", "hq", "app", "online")
 _LONGEST_RUN = 60
@@ -59,17 +39,29 @@ class Names:
     def __init__(self, competitors: Sequence[str], market: str) -> None:
         self.competitors = tuple(competitors)
         self._market = frozenset(terms(market))
+        self._maker: str | None = None
+        # How a page writes a word within a sentence tells whether it is a name.
+        self._proper: frozenset[str] = frozenset()
+        self._lower_case: frozenset[str] = frozenset()
         self._spellings = [(name, _pattern(_core(name)), True) for name in competitors]
 
     def on_page(self, text: str) -> "Names":
         """A page that gives a name in full may go on to call "Blue Fern Coffee" "Blue Fern"."""
-        names = Names(self.competitors, "")
-        names._market = self._market
+        names = copy(self)
+        names._spellings = list(self._spellings)
+        names._proper = frozenset(terms(" ".join(_PROPER.findall(text))))
+        names._lower_case = frozenset(terms(" ".join(_LOWER_CASE.findall(text)))) - names._proper
         shortened = [self._shortened(name) for name in self.competitors]
         for (name, pattern, _), short in zip(self._spellings, shortened, strict=True):
             is_new = short != _core(name) and shortened.count(short) == 1
             if is_new and short and pattern.search(_folded(text)):
                 names._spellings.append((name, _pattern(short), False))
+        return names
+
+    def of_maker(self, competitor: str | None) -> "Names":
+        """On a firm's own page, "Pulse Pro" is its product and no other firm."""
+        names = copy(self)
+        names._maker = competitor
         return names
 
     def mentions(self, text: str) -> list[Mention]:
@@ -113,23 +105,31 @@ class Names:
         ]
         return near[0] if len(near) == 1 else None
 
+    def is_kind(self, label: str) -> bool:
+        """Whether a label is the market's own word for a firm, such as "Gym"."""
+        return bool(terms(label)) and self._market.issuperset(terms(label))
+
+    def is_proper(self, text: str) -> bool:
+        """Whether the page gives these words a capital even where they open no sentence."""
+        return self._proper.issuperset(terms(text))
+
     def is_common(self, text: str) -> bool:
         """Whether these words name no firm, whatever their capitals."""
-        return all(t in _COMMON or self._may_adjoin(t) or t[0].isdigit() for t in terms(text))
+        found = terms(text)
+        is_word = len(found) == 1 and found[0] in self._lower_case
+        return is_word or all(t in COMMON or t in self._market or t[0].isdigit() for t in found)
 
     def _mention(self, text: str, name: str, start: int, end: int, is_full: bool) -> Mention:
         before = _BEFORE.search(text, max(0, start - _LONGEST_RUN), start)
         after = None if _TIER.match(text, end) else _AFTER.match(text, end)
         added = [*terms(before[0] if before else ""), *terms(after[0] if after else "")]
-        allowed = self._may_adjoin if is_full else _BESIDE.__contains__
-        if all(map(allowed, added)) and not (after and not terms(after[0])):
+        allowed = BESIDE | self._market if is_full else BESIDE
+        allowed |= TIERS if name == self._maker else frozenset()
+        if allowed.issuperset(added) and not (after and not terms(after[0])):
             return Mention(name, start, end)
         return Mention(
             name, before.start() if before else start, after.end() if after else end, True
         )
-
-    def _may_adjoin(self, term: str) -> bool:
-        return term in _BESIDE or term in self._market
 
     def _shortened(self, name: str) -> tuple[str, ...]:
         pieces = _core(name)
@@ -148,7 +148,7 @@ def _core(name: str) -> tuple[str, ...]:
     pieces = ["&" if p == "and" else p for p in _PIECES.findall(_folded(name).lower())]
     if len(pieces) > 1 and pieces[0] == "the":
         del pieces[0]
-    while len(pieces) > 1 and pieces[-1] in (*_LEGAL, "&"):
+    while len(pieces) > 1 and pieces[-1] in (*LEGAL, "&"):
         del pieces[-1]
     return tuple(pieces)
 

@@ -48,8 +48,6 @@ class BriefPlanner:
         roster = await self.field.roster(findings)
         if not any(query.topic for query in findings.queries):
             queries = [*self._for_market(), *self._for_each(roster)]
-        elif any(query.reason.startswith("Nothing yet") for query in findings.queries):
-            queries = []
         else:
             queries = self._for_blanks(await self.field.dossiers(findings, roster), roster)
         asked = {query.text for query in (*findings.queries, *findings.missed)}

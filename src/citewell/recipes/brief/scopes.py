@@ -18,6 +18,7 @@ _SEVERAL = re.compile(
 )
 _PARTS = re.compile(r" [|–—·-] |: ")
 _NUMBER = re.compile(r"^#?\d+[.):]? ")
+_CLOSING = re.compile(r"(?:in )?(?:summary|conclusions?|overall|final)\b", re.IGNORECASE)
 _REVIEW = re.compile(r"\breview", re.IGNORECASE)
 
 
@@ -56,6 +57,8 @@ class Scopes:
             if owner == outer.competitor:
                 return outer
             return Scope(owner, f"it stands under the name of {owner}") if owner else NOBODY
+        if _CLOSING.match(heading):
+            return self.page
         is_firm = self.may_be_firm(heading) and not self.is_own(outer)
         return NOBODY if is_firm or _SEVERAL.search(heading) else outer
 
