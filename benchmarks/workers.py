@@ -33,13 +33,15 @@ from tests.fakes.search import Search, environment
 from tests.fakes.server import serve
 from tests.fakes.sites import article
 from tests.jobs.kills import ASPECTS, MODEL, ModelCall, asgi, recorded_calls
+from tests.jobs.scripted import until
 from tests.live.postgres import serving
 
-# The mean seconds of a reply. Each takes from three quarters to five quarters of that.
-DELAYS = {"search": 0.8, "page": 0.6, "model": 2.0}
-WORKERS, JOBS, RUNS_A_PLACE = 4, 2, 3
-FAULT_RUNS, KILLS, SECONDS_DOWN = 16, 6, 12
-_HOSTS, _PAGES_A_SEARCH, _WORDS_A_PAGE = 12, 2, 1500
+# The seconds that each reply takes.
+DELAYS = {"search": 1.0, "page": 1.0, "model": 3.0}
+# One job each, or the four workers would be waiting for two cores and not for the services.
+WORKERS, RUNS_A_WORKER = 4, 2
+FAULT_JOBS, FAULT_RUNS, KILLS, SECONDS_DOWN = 3, 16, 5, 12
+_HOSTS, _PAGES_A_SEARCH, _WORDS_A_PAGE = 12, 2, 1000
 _TOPIC = re.compile(r"Skerry\d+")
 _COUNT_REPORTS = """
 CREATE TABLE reports_written (run_id TEXT);
@@ -59,7 +61,8 @@ class World(ExitStack):
         self.seen, self.kinds, self.repeats = set(), Counter(), Counter()
         self._words = re.findall("[a-z]{2,}", (Path(__file__).parents[1] / "README.md").read_text())
         self._hosts = [self.enter_context(serve(asgi(self._site))) for _ in range(_HOSTS)]
-        self._engine, model = Search(self._find), Fake(self._reply)
+        self._engine, model = Search(self._find, DELAYS["search"]), Fake(self._reply)
+        model.delay = DELAYS["model"]
         model.url = self.enter_context(serve(model.app()))
         engine_url = self.enter_context(serve(asgi(self._search)))
         self.environment = environment(engine_url, "brave") | model.environment("openai")
@@ -70,7 +73,6 @@ class World(ExitStack):
             steps = await asyncio.to_thread(self.store.runs.steps, self.runs[topic[0]])
             self.repeats["recorded" if call in recorded_calls(steps, [call]) else "in flight"] += 1
         self.seen.add(call)
-        await asyncio.sleep(DELAYS[kind] * random.uniform(0.75, 1.25))
 
     async def _search(self, scope, receive, send):
         await self._arrive("search", parse_qs(scope["query_string"].decode())["q"][0])
@@ -85,6 +87,7 @@ class World(ExitStack):
         path, page = scope["path"], HTMLResponse("", 404)
         if topic := _TOPIC.search(path):
             await self._arrive("page", f"http://127.0.0.1:{scope['server'][1]}{path}")
+            await asyncio.sleep(DELAYS["page"])
             page = HTMLResponse(self._page(topic[0], random.Random(path)))
         await page(scope, receive, send)
 
@@ -113,13 +116,18 @@ class Fleet(ExitStack):
         self.parts = Parts(load_settings(), Events())
         world.store = self.store = self.parts.store
 
-    def start_worker(self):
-        command = [sys.executable, "-m", "citewell", "worker", "--jobs", str(JOBS)]
+    def start_worker(self, jobs):
+        command = [sys.executable, "-m", "citewell", "worker", "--jobs", str(jobs)]
         variables = os.environ | {"CITEWELL_HOME": str(next(self._homes))}
         worker = subprocess.Popen(command, env=variables, stderr=subprocess.DEVNULL)
         self.callback(worker.wait)
         self.callback(worker.terminate)
         self.workers.append(worker)
+
+    def stop_workers(self, leaving):
+        while len(self.workers) > leaving:
+            (worker := self.workers.pop()).terminate()
+            worker.wait()
 
     async def research(self, queue, count):
         """The runs' ids, and how many ended each minute."""
@@ -154,34 +162,39 @@ class Fleet(ExitStack):
 
 
 async def scaling(fleet, queue):
+    for _ in range(WORKERS):
+        fleet.start_worker(jobs=1)
     # The first run of a worker imports libraries and starts its readers.
-    await fleet.research(queue, WORKERS * JOBS)
+    await fleet.research(queue, WORKERS)
     before = fleet.meters()
-    ids, of_all = await fleet.research(queue, WORKERS * JOBS * RUNS_A_PLACE)
+    ids, of_all = await fleet.research(queue, WORKERS * RUNS_A_WORKER)
     after = fleet.meters()
     print(f"{WORKERS} workers: {of_all:.1f} runs a minute; {fleet.statuses(ids)}")
     for name in after:
         print(f"  a run: {(after[name] - before[name]) / len(ids):,.2f} {name}")
-    while len(fleet.workers) > 1:
-        (worker := fleet.workers.pop()).terminate()
-        worker.wait()
-    ids, of_one = await fleet.research(queue, JOBS * RUNS_A_PLACE)
+    memory = max(_megabytes(worker.pid) for worker in fleet.workers)
+    print(f"  a worker with its readers: {memory:,.0f} MB")
+    fleet.stop_workers(leaving=1)
+    ids, of_one = await fleet.research(queue, RUNS_A_WORKER)
     print(f"1 worker: {of_one:.1f} runs a minute; {fleet.statuses(ids)}")
     print(f"{WORKERS} workers give {of_all / of_one:.2f} times the throughput of one")
 
 
 async def faults(fleet, queue):
+    for _ in range(WORKERS):
+        fleet.start_worker(FAULT_JOBS)
     fleet.postgres.execute(_COUNT_REPORTS)
-    fleet.world.repeats.clear()
+    pages = fleet.world.kinds["page"]
     chance, batch = random.Random(0), asyncio.create_task(fleet.research(queue, FAULT_RUNS))
+    await until(lambda: fleet.world.kinds["page"] > pages)
     for kill in range(KILLS):
-        await asyncio.sleep(chance.uniform(4, 9))
+        await asyncio.sleep(chance.uniform(2, 8))
         fleet.workers.pop(chance.randrange(WORKERS)).kill()
         if kill == KILLS // 2:
             await asyncio.to_thread(fleet.postgres.stop)
             await asyncio.sleep(SECONDS_DOWN)
             await asyncio.to_thread(fleet.postgres.start)
-        fleet.start_worker()
+        fleet.start_worker(FAULT_JOBS)
     ids, _ = await batch
     written = Counter(run for (run,) in fleet.postgres.execute("SELECT * FROM reports_written"))
     takeovers = sum(fleet.store.runs.get(run_id).lease - 1 for run_id in ids)
@@ -190,6 +203,11 @@ async def faults(fleet, queue):
     print(f"  {takeovers} takeovers; {fleet.statuses(ids)}; {await queue.length()} jobs left")
     repeats = fleet.world.repeats
     print(f"  calls repeated: {repeats['recorded']} recorded, {repeats['in flight']} in flight")
+
+
+def _megabytes(pid):
+    parent = psutil.Process(pid)
+    return sum(process.memory_info().rss for process in (parent, *parent.children())) / 1e6
 
 
 def _cpu(pid):
@@ -204,16 +222,15 @@ def _cpu(pid):
 async def measure(fleet, trials):
     async with open_queue(fleet.parts.settings, 1) as queue:
         for trial in trials:
-            while len(fleet.workers) < WORKERS:
-                fleet.start_worker()
             await trial(fleet, queue)
+            fleet.stop_workers(leaving=0)
 
 
 def main():
     trials = [
         trial for trial in (scaling, faults) if trial.__name__ in sys.argv or not sys.argv[1:]
     ]
-    print(f"Mean delays in seconds: {DELAYS}. Each worker has --jobs {JOBS}.")
+    print(f"Delays in seconds: {DELAYS}")
     with (
         TemporaryDirectory() as folder,
         chdir(folder),

@@ -10,6 +10,7 @@ from citewell.errors import InputError
 from citewell.evidence.report import Report
 from citewell.jobs.board import Board, ticket_of
 from citewell.jobs.queue import CANCELLED
+from citewell.store.database import StoreUnavailableError
 from citewell.store.runs import StaleLeaseError
 from tests.jobs.scripted import begun, create, until
 
@@ -86,6 +87,23 @@ async def test_a_suspect_has_its_worker_to_itself(shared, board, add, settings, 
         f"Run {r}: {word}" for r in (earlier, suspect, later) for word in ("started", "complete")
     ]
     assert said[2:] == order
+
+
+async def test_a_job_whose_fetch_got_no_answer_is_still_done(
+    shared, board, add, settings, scripts, monkeypatch
+):
+    fetch_job = JobManager.fetch_job
+
+    async def lose_answer(*arguments):
+        if await fetch_job(*arguments):
+            raise StoreUnavailableError("It is away.")
+
+    monkeypatch.setattr(JobManager, "fetch_job", lose_answer)
+    run_id, worker = add("one"), asyncio.create_task(run_worker(settings, 1, print))
+    await until(lambda: board.length() == 0)
+    worker.cancel()
+    await asyncio.wait([worker])
+    assert shared.runs.get(run_id).status == "complete"
 
 
 async def test_a_worker_that_lost_its_job_can_end_nothing(shared, board, add):

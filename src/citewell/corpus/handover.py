@@ -32,19 +32,19 @@ class Handover:
         for path in paths:
             if path not in given:
                 async with self._turn:
-                    await self._give(run_id, existing_path(path), events)
+                    await self._give(run_id, path, events)
 
-    async def _give(self, run_id: str, root: Path, events: Events) -> None:
+    async def _give(self, run_id: str, path: str, events: Events) -> None:
         def show_progress(event: Event) -> None:
             if event.kind == "progress":
                 events.progress(event.message, event.done or 0, event.total or 0)
 
         # Notices go with the copy, so that the worker puts them in the report.
         said = Events(show_progress)
-        place = self._files.place
+        place, root = self._files.place, existing_path(path)
         async with AsyncFileLock(index_location(self._home, place, root) / "lock"):
             stamps = await asyncio.to_thread(list_files, root, said, self._home)
             readable = await Intake(self._files, self._readers, said).update(root, stamps, False)
             name = sha256(json.dumps([place, str(root), readable]))[:24]
-            copy = Copy(str(root), place, f"copy:{name}:", said.notices)
+            copy = Copy(path, str(root), place, f"copy:{name}:", said.notices)
             await asyncio.to_thread(self._documents.give, run_id, copy)

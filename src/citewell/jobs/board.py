@@ -51,12 +51,12 @@ class Board:
     def __init__(self, database: Database, runs: Runs) -> None:
         assert isinstance(database, PostgresDatabase)
         migrate_queue(database)
-        self._database, self._runs = database, runs
+        self.database, self._runs = database, runs
         self.connector = Connector(database)
         self._manager = JobManager(self.connector)
 
     def add(self, run_id: str) -> None:
-        with self._database.transaction():
+        with self.database.transaction():
             run = self._runs.lock(run_id)
             if run.status in ("failed", "interrupted"):
                 self._runs.take_away(run.id, "queued")
@@ -65,24 +65,24 @@ class Board:
 
     def acquire(self, job: Job, run_id: str) -> Lease:
         """The run may have been cancelled, or given away, since the job was fetched."""
-        with self._database.transaction():
+        with self.database.transaction():
             lease = self._runs.acquire(run_id)
-            if not self._database.execute("SELECT 1 FROM procrastinate_jobs WHERE id = ?", job.id):
+            if not self.database.execute("SELECT 1 FROM procrastinate_jobs WHERE id = ?", job.id):
                 raise StaleLeaseError(f"Run {run_id} was cancelled or taken over meanwhile.")
         return lease
 
     def cancel(self, run_id: str) -> None:
         """Its worker can write no more from now on, and stops when it sees that the job is gone."""
-        with self._database.transaction():
+        with self.database.transaction():
             run = self._runs.lock(run_id)
-            if not self._database.execute(f"DELETE {_OPEN_JOBS} AND lock = ? RETURNING 1", run.id):
+            if not self.database.execute(f"DELETE {_OPEN_JOBS} AND lock = ? RETURNING 1", run.id):
                 self._runs.idle(run.id)
             if run.status in UNFINISHED:
                 self._runs.take_away(run.id, "interrupted", CANCELLED)
 
     def settle(self, job: Job) -> Run | None:
         """Ends a job that its worker has let go of. If the run is not over, it is queued again."""
-        with self._database.transaction():
+        with self.database.transaction():
             run = self._remove(job)
             if run and run.status in UNFINISHED:
                 if run.status == "interrupted":
@@ -92,7 +92,7 @@ class Board:
 
     def rescue(self, jobs: Sequence[Job]) -> list[str]:
         """Takes all the jobs of one dead worker. Returns the ids of the runs that it took."""
-        with self._database.transaction():
+        with self.database.transaction():
             taken = [(job, self._remove(job)) for job in sorted(jobs, key=lambda job: job.id or 0)]
             unfinished = [ticket_of(job) for job, run in taken if run and run.status in UNFINISHED]
             for ticket in unfinished:
@@ -105,7 +105,7 @@ class Board:
         return [ticket.run_id for ticket in unfinished]
 
     def queued(self, run_ids: Sequence[str]) -> set[str]:
-        rows = self._database.execute(f"SELECT lock {_OPEN_JOBS} AND lock = ANY(?)", list(run_ids))
+        rows = self.database.execute(f"SELECT lock {_OPEN_JOBS} AND lock = ANY(?)", list(run_ids))
         return {run_id for (run_id,) in rows}
 
     def is_unfinished(self, run_id: str) -> bool:
@@ -113,25 +113,25 @@ class Board:
 
     def jobs_of(self, worker_id: int) -> set[int]:
         sql = "SELECT id FROM procrastinate_jobs WHERE status = 'doing' AND worker_id = ?"
-        return {job_id for (job_id,) in self._database.execute(sql, worker_id)}
+        return {job_id for (job_id,) in self.database.execute(sql, worker_id)}
 
     def length(self) -> int:
-        return int(self._database.execute(f"SELECT COUNT(*) {_OPEN_JOBS}")[0][0])
+        return int(self.database.execute(f"SELECT COUNT(*) {_OPEN_JOBS}")[0][0])
 
     def has_workers(self) -> bool:
         sql = "SELECT 1 FROM procrastinate_workers WHERE last_heartbeat > now() - ?::interval"
-        return bool(self._database.execute(sql, f"{SILENCE_SECONDS} seconds"))
+        return bool(self.database.execute(sql, f"{SILENCE_SECONDS} seconds"))
 
     def beat(self, worker_id: int) -> None:
         """Also registers a worker again that was paused for so long that it was struck off."""
-        self._database.execute(
+        self.database.execute(
             "INSERT INTO procrastinate_workers (id) OVERRIDING SYSTEM VALUE VALUES (?) "
             "ON CONFLICT (id) DO UPDATE SET last_heartbeat = now()",
             worker_id,
         )
 
     def _after_death(self, ticket: Ticket, alone: bool) -> Ticket:
-        [(steps,)] = self._database.execute(
+        [(steps,)] = self.database.execute(
             "SELECT COUNT(*) FROM steps WHERE run_id = ?", ticket.run_id
         )
         if steps > ticket.steps:
@@ -145,7 +145,7 @@ class Board:
         with suppress(InputError):
             run = self._runs.lock(run_id)
         sql = "DELETE FROM procrastinate_jobs WHERE id = ? RETURNING 1"
-        return run if self._database.execute(sql, job.id) else None
+        return run if self.database.execute(sql, job.id) else None
 
     def _defer(self, ticket: Ticket, priority: int) -> None:
         job = Job(

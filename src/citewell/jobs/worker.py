@@ -1,4 +1,4 @@
-"""Takes runs from the shared queue. Procrastinate does the fetching, heartbeats and stopping."""
+"""Takes runs from the shared queue. Procrastinate hands out jobs, and finds the stalled ones."""
 
 import asyncio
 import logging
@@ -16,13 +16,13 @@ from procrastinate.manager import JobManager
 from citewell.errors import CitewellError, describe_failure
 from citewell.jobs.board import QUEUE, SILENCE_SECONDS, TASK, UNFINISHED, Board, ticket_of
 from citewell.jobs.engine import in_thread
+from citewell.jobs.pulse import BEAT_SECONDS, Pulse
 from citewell.jobs.runner import acquirer
 from citewell.store.database import StoreUnavailableError
 from citewell.store.runs import Run
 
 Work = Callable[[str], Awaitable[None]]
 
-_BEAT_SECONDS = SILENCE_SECONDS / 5
 _POLL_SECONDS = 0.5
 # So that a run that cannot start yet, as when `resume` has it, does not spin in the queue.
 _RETRY_SECONDS = 1.0
@@ -46,7 +46,7 @@ async def take_runs(board: Board, work: Work, jobs: int, say: Callable[[str], No
             listen_notify=False,
             fetch_job_polling_interval=_POLL_SECONDS,
             abort_job_polling_interval=_POLL_SECONDS,
-            update_heartbeat_interval=_BEAT_SECONDS,
+            update_heartbeat_interval=BEAT_SECONDS,
             stalled_worker_timeout=_FORGET_SECONDS,
             shutdown_graceful_timeout=0,
         )
@@ -64,7 +64,8 @@ class _Manager(JobManager):
         self._held: dict[int | None, Job] = {}
         # Jobs that are over, but that the store could not be told of yet.
         self._unsettled: list[Job] = []
-        self._steady_since = self._last_beat = time.monotonic()
+        self._lost_an_answer = False
+        self._pulse = Pulse(board, say)
 
     async def do(self, context: JobContext, /, run_id: str, **_: Any) -> None:
         # Only with a worker to itself can a run be blamed for its death.
@@ -82,20 +83,31 @@ class _Manager(JobManager):
 
     async def register_worker(self) -> int:
         self._worker_id = await super().register_worker()
+        self._pulse.start(self._worker_id)
         self._say("Waiting for runs.")
         return self._worker_id
 
+    async def update_heartbeat(self, worker_id: int) -> None:
+        self._pulse.loop_is_alive()
+
+    async def unregister_worker(self, worker_id: int) -> None:
+        await in_thread(self._pulse.stop)
+        await super().unregister_worker(worker_id)
+
     async def fetch_job(self, queues: Iterable[str] | None, worker_id: int) -> Job | None:
-        if any(ticket_of(job).is_suspect for job in self._held.values()):
-            return None
         # A job that a silent worker took would be taken from it at once.
-        if self._is_late():
-            await self.update_heartbeat(worker_id)
-        with suppress(StoreUnavailableError):
-            if job := await super().fetch_job(queues, worker_id):
-                self._held[job.id] = job
-                return job
-        return None
+        if self._pulse.is_late or any(ticket_of(job).is_suspect for job in self._held.values()):
+            return None
+        try:
+            job = await self._unheard_job() if self._lost_an_answer else None
+            job = job or await super().fetch_job(queues, worker_id)
+        except StoreUnavailableError:
+            self._lost_an_answer = True
+            return None
+        self._lost_an_answer = False
+        if job:
+            self._held[job.id] = job
+        return job
 
     async def finish_job(self, job: Job, status: Status, delete_job: bool) -> None:
         try:
@@ -111,32 +123,23 @@ class _Manager(JobManager):
         held = {job_id for job_id in self._held if job_id}
         return held - await in_thread(self._board.jobs_of, self._worker_id)
 
-    async def update_heartbeat(self, worker_id: int) -> None:
-        try:
-            await in_thread(self._board.beat, worker_id)
-        except CitewellError as error:
-            self._say(f"{error} Still trying.")
-            return
-        if self._is_late():
-            self._steady_since = time.monotonic()
-        self._last_beat = time.monotonic()
-
     async def keep_rescuing(self) -> None:
         while True:
-            await asyncio.sleep(_BEAT_SECONDS / 2)
+            await asyncio.sleep(BEAT_SECONDS / 2)
             unsettled, self._unsettled = self._unsettled, []
             for job in unsettled:
                 await self.finish_job(job, Status.SUCCEEDED, delete_job=True)
             with suppress(CitewellError):
                 await self._rescue()
 
-    def _is_late(self) -> bool:
-        return time.monotonic() - self._last_beat > SILENCE_SECONDS / 2
+    async def _unheard_job(self) -> Job | None:
+        """One that the store gave to this worker just as it went away."""
+        given = await self.list_jobs_async(status="doing", worker_id=self._worker_id)
+        return next((job for job in given if job.id not in self._held), None)
 
     async def _rescue(self) -> None:
         stalled = await self.get_stalled_jobs(seconds_since_heartbeat=SILENCE_SECONDS)
-        # When the store was away, all were silent. The living get time to be heard again.
-        if self._is_late() or time.monotonic() - self._steady_since < SILENCE_SECONDS / 2:
+        if not self._pulse.is_steady:
             return
         by_worker: dict[int | None, list[Job]] = defaultdict(list)
         for job in stalled:

@@ -11,6 +11,8 @@ from citewell.store.files import Files
 class Copy:
     """A root that was read at one place of `Files`, and is kept unchanged at another."""
 
+    # The path as the run's request has it.
+    source: str
     root: str
     read_at: str
     place: str
@@ -26,10 +28,11 @@ class Documents:
         self._files = files
 
     def of(self, run_id: str) -> dict[str, Copy]:
-        sql = "SELECT root, read_at, place, notices FROM documents WHERE run_id = ?"
+        """By their sources."""
+        sql = "SELECT source, root, read_at, place, notices FROM documents WHERE run_id = ?"
         return {
-            root: Copy(root, read_at, place, from_json(tuple[str, ...], notices))
-            for root, read_at, place, notices in self._database.execute(sql, run_id)
+            source: Copy(source, root, read_at, place, from_json(tuple[str, ...], notices))
+            for source, root, read_at, place, notices in self._database.execute(sql, run_id)
         }
 
     def give(self, run_id: str, copy: Copy) -> None:
@@ -38,8 +41,10 @@ class Documents:
             self._database.lock(copy.place)
             unused = not self._is_used(copy)
             added = self._database.execute(
-                "INSERT INTO documents VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING 1",
+                "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?) "
+                "ON CONFLICT DO NOTHING RETURNING 1",
                 run_id,
+                copy.source,
                 copy.root,
                 copy.read_at,
                 copy.place,

@@ -128,6 +128,10 @@ class PostgresDatabase:
         sql = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?"
         return bool(self.execute(sql, table))
 
+    def skip_the_line(self) -> None:
+        """From now on this thread does not wait for a free connection. It is for a heartbeat."""
+        self._local.places = threading.Semaphore()
+
     @property
     def _transaction(self) -> _Session | None:
         return getattr(self._local, "transaction", None)
@@ -190,7 +194,7 @@ class PostgresDatabase:
 
     @contextmanager
     def _session(self) -> Iterator[_Session]:
-        with self._places:
+        with getattr(self._local, "places", self._places):
             session = _Session()
             with suppress(IndexError):
                 session.connection = self._idle.pop()

@@ -49,7 +49,7 @@ class Server:
     """`name` is safe to print."""
 
     def __init__(self, url: str) -> None:
-        self._options = _DEFAULTS | _parse(url) | {"client_encoding": "UTF8"}
+        self._options: dict[str, Any] = _DEFAULTS | _parse(url) | {"client_encoding": "UTF8"}
         host, port, database = (
             text if re.fullmatch(r"[\w.,:/-]*", text := self._options.get(part, "")) else "…"
             for part in ("host", "port", "dbname")

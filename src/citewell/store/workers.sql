@@ -1,6 +1,7 @@
 CREATE TABLE documents (
-    run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, root TEXT NOT NULL,
-    read_at TEXT NOT NULL, place TEXT NOT NULL, notices TEXT NOT NULL, PRIMARY KEY (run_id, root)
+    run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, source TEXT NOT NULL,
+    root TEXT NOT NULL, read_at TEXT NOT NULL, place TEXT NOT NULL, notices TEXT NOT NULL,
+    PRIMARY KEY (run_id, source)
 );
 CREATE INDEX documents_by_place ON documents (place);
 CREATE TABLE hosts (
