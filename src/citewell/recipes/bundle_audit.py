@@ -94,7 +94,7 @@ def _faults(number: int, stored: Claim, bundle: Bundle, repeater: Repeater) -> I
     ids, changed = claim_sources(stored), bundle.changed_sources
     yield from (f"{_name(one, bundle)} {changed[one]} {_SINCE}" for one in ids if one in changed)
     for quote in stored.quotes:
-        if not repeater.holds(quote):
+        if quote.source not in changed and not repeater.holds(quote):
             yield f"its quote is not in the text of {_name(quote.source, bundle)}"
     if number in bundle.edited_claims:
         cited = f", which cites {', '.join(_name(one, bundle) for one in ids)}," if ids else ""

@@ -218,7 +218,7 @@ def _audit(report: Report) -> Iterator[Block]:
     links = {source.id: address_of(source) for source in report.sources}
     yield paragraph("title", audit.audit_title(report))
     yield paragraph("subtitle", audit.score_line(report))
-    counts = [(_flag(name, f"{len(found)} "), "\u2002") for name, found in groups.items()]
+    counts = [(_flag(name, f"{len(found)} "), "\u2003") for name, found in groups.items()]
     yield paragraph("body", *(part for count in counts for part in count))
     yield from (paragraph("callout", notice) for notice in report.notices)
     for name, findings in groups.items():

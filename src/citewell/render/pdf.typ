@@ -1,5 +1,7 @@
 // Sets the blocks of render/blocks.py. It needs no package, and no font but those inside Typst.
 #let report = json(bytes(sys.inputs.report))
+// Typst hashes what a function refers to at each call, so none may refer to all the blocks.
+#let blocks = report.remove("blocks")
 #let (ink, quiet, accent, rule, ground) = report.palette.map(rgb)
 
 #set document(title: report.title)
@@ -34,6 +36,7 @@
 
 // A path or a hash has no spaces, and would run off the page or over the next cell.
 #let breakable(words, longest) = {
+  if words.split(" ").all(word => word.len() < longest) { return words }
   let unbroken = "[!-~\\p{Latin}\\p{Greek}\\p{Cyrillic}]{" + str(longest) + ",}"
   show regex(unbroken): long => long.text.clusters().join(box())
   words
@@ -98,7 +101,7 @@
   ))
 }
 
-#for (index, one) in report.blocks.enumerate() {
+#for (index, one) in blocks.enumerate() {
   if one.role == "table" { grid-of(one.rows) }
   else if "items" in one {
     set text(dir: if one.rtl { rtl } else { ltr })
@@ -107,7 +110,7 @@
     })
     if one.role == "numbers" { enum(tight: false, ..items) } else { list(tight: false, ..items) }
   } else {
-    let role-at(place) = report.blocks.at(place, default: (role: none)).role
-    paragraph(one + (follows: role-at(index - 1), leads: role-at(index + 1)))
+    let next = blocks.at(index + 1, default: (role: none))
+    paragraph(one + (follows: blocks.at(index - 1).role, leads: next.role))
   }
 }

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from docx.document import Document
+from docx.opc.rel import Relationships
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.oxml.xmlchemy import BaseOxmlElement
@@ -128,9 +129,17 @@ def set_up(document: Document) -> None:
     styles.append(
         element("style", f'<w:name w:val="Claims"/>{_TABLE}', type="table", styleId="Claims")
     )
+    _drop(document.part.package.rels, "/thumbnail")
+    _drop(document.part.rels, "/stylesWithEffects")
     # Without this, Word opens the file in compatibility mode.
     for mode in document.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']"):
         mode.set(qn("w:val"), "15")
+
+
+def _drop(relations: Relationships, kind: str) -> None:
+    """The template comes with a picture of itself, and with a second copy of its styles."""
+    for key in [key for key, relation in relations.items() if relation.reltype.endswith(kind)]:
+        del relations[key]
 
 
 def _paragraph_style(look: _Look) -> str:
