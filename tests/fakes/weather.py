@@ -64,11 +64,7 @@ class Weather:
         }
         if set(asked["current"].split(",")) - set(current):
             return JSONResponse({"error": True, "reason": "Invalid value"}, 400)
-        daily = {
-            "temperature_2m_max": [round(town.temperature + 2.3, 1)],
-            "temperature_2m_min": [round(town.temperature - 8.2, 1)],
-        }
-        return JSONResponse({"current": current, "daily": daily})
+        return JSONResponse({"current": current})
 
     def _current(self, asked):
         if asked.get("appid") != KEY:

@@ -33,7 +33,10 @@ async def open_chat_model(name: str, parts: Parts) -> Metered:
         window=settings.context_window,
     )
     metered = Metered(model, Budget(), parts.events)
-    await metered.check()
+    # Ollama tells its window for free. Elsewhere a check may cost a call for every message, and
+    # the first real call shows a wrong key or a small window just as soon.
+    if name.startswith("ollama:"):
+        await metered.check()
     return metered
 
 

@@ -18,7 +18,8 @@ from citewell.checks.comparison import NAME as COMPARISON
 from citewell.checks.comparison import check_comparison
 from citewell.checks.figures import find_figures
 from citewell.checks.finding import Finding
-from citewell.checks.grammar import keywords, parts_of
+from citewell.checks.grammar import keywords, parts_of, subject_of
+from citewell.checks.name_check import lacking_words
 from citewell.checks.names import find_names
 from citewell.checks.premise import with_context
 from citewell.checks.selection import Statement
@@ -26,12 +27,14 @@ from citewell.evidence.claims import Check, Claim
 from citewell.evidence.sources import Document, Reading, Snapshot
 from citewell.loop.model.vetting import refused
 from citewell.loop.model.wording import new_addresses
+from citewell.web import weather
 
 _PREAMBLE = re.compile(
     r"^(?:(?:Sure|So|Well|Also|Overall|In short|In summary|(?:Based on|According to) "
     r"(?:the|your|these|those|my) [a-z ]{1,40}),\s+)+"
 )
 _NOW = re.compile(r"\b(?:today|date|year|day)\b", re.IGNORECASE)
+_BARE_DEGREES = re.compile(r"(?<=\d) ?(?:°|degrees\b)(?! ?(?:[CF]\b|(?i:celsius|fahrenheit)))")
 _SUMS_TRIED = 3
 _MOST_RANKED = 6
 
@@ -87,6 +90,8 @@ class Gate:
             " ".join([self.message, *(claim.text for claim in shown if claim.quotes)]),
             self.named,
         )
+        if any(reading.snapshot.reader == weather.READER for reading in trial.likeliest):
+            text = _BARE_DEGREES.sub(" °C", text)
         return await asyncio.to_thread(trial.judge, text)
 
     def _likeliest(self, cites: Sequence[str], shown: Sequence[Claim]) -> list[Reading]:
@@ -134,6 +139,8 @@ class _Trial:
         for readings in self._choices(text):
             for formula in (None, *self.formulas) if find_figures(text) else (None,):
                 claim = self.checker.check(text, readings, context=self.context, formula=formula)
+                if claim.verdict == "supported" and (stranger := _stranger(text, readings)):
+                    claim = refused(claim, "names", f"the source does not name {stranger}")
                 if claim.verdict == "supported":
                     return claim
                 tried += [claim] if formula is None else []
@@ -174,6 +181,15 @@ def _ranks_too(text: str, claim: Claim) -> bool:
         w for w in text.split() if not keywords(w) or keywords(w) - keywords(quoted)
     )
     return compares(quoted) or not compares(unquoted) or bool(claim.formula)
+
+
+def _stranger(text: str, readings: Sequence[Reading]) -> str | None:
+    """A subject such as "Paris", which the checker takes for a plain word as it comes first."""
+    for name in find_names(text, openers=True)[:1]:
+        is_subject = name.start == 0 and name.text == subject_of(text)
+        if is_subject and name.words == lacking_words(name, Statement(text, readings)):
+            return name.text
+    return None
 
 
 def _names_its_subject(text: str) -> bool:

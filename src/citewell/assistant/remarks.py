@@ -34,11 +34,13 @@ _ABOUT_THE_CHAT = _any(
     r"(?:i['’]m |i am |i was |i['’]d be )?(?:here|happy|glad|ready|unable|doing|citewell)\b(?! is)|"
     r"let me (?:know|check|look|search|find|see|read|fetch|calculate|work|try|get)\b|"
     r"(?:just |please )+(?:tell|let|name|give|say|specify|clarify|provide|check|try|ask)\b|"
-    r"(?:tell me|feel free|ask me|try again)\b|if you\b|(?:nice|good) to (?:meet|see|hear)\b|"
+    r"(?:tell me|feel free|ask me|try again)\b|(?:nice|good) to (?:meet|see|hear)\b|"
     r"(?:the|your|these|those|my) (?:[\w-]+ ){0,2}(?:sources?|documents?|files?|results?|report|"
     r"search|tool|service|page) (?:(?:do|does|did)(?: not|n['’]t) (?:say|mention|give|cover|"
     r"contain|include|find|answer)|(?:found|returned) no)"
 )
+_IF_YOU = _any(r"^if (?:you|there)\b[^,]{0,80}, ")
+_COUNT = _any(r"(?:(?<=the )|(?<=which )|(?<=what ))(?:two|three)\b")
 _LEAD_IN = _any(r"here(?: is| are|['’]s) [^:]*:$|here(?: is|['’]s) what i found\W*$")
 _ASKS = _any(
     r"(?:[^,]{0,60}, )?(?:wh(?:at|ich|o|ere|en)|how|(?:can|could|may|shall|should) (?:i|you|we)|"
@@ -68,7 +70,9 @@ def remark(text: str, block: int = 0) -> Claim:
 def is_remark(sentence: str, known: Sequence[str]) -> bool:
     """`known` is what the conversation has said. A remark may name nothing else."""
     known = [*known, "Citewell"]
-    if len(sentence) > _LONGEST or new_addresses(sentence, known) or novelties(sentence, known):
+    if len(sentence) > _LONGEST or new_addresses(sentence, known):
+        return False
+    if novelties(_COUNT.sub("", sentence), known):
         return False
     opening = _PLEASANTRY.match(sentence)
     text = sentence[opening.end() :] if opening else sentence
@@ -78,6 +82,7 @@ def is_remark(sentence: str, known: Sequence[str]) -> bool:
         return set(terms(text)) <= _RECALLING.union(*map(terms, known))
     if text.endswith(("?", "？")):
         return not _EMBEDS.search(text) and (bool(_ASKS.match(text)) or text.startswith("¿"))
+    text = _IF_YOU.sub("", text)
     frame = _ABOUT_THE_CHAT.match(text)
     if frame is None and not _LEAD_IN.match(text):
         return False

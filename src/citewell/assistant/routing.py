@@ -28,8 +28,10 @@ _WEATHER = re.compile(
 )
 _LIKEWISE = re.compile(rf"(?:and|(?:and )?(?:what|how) about) (?:in |for |at )?{_PLACES}", re.I)
 _WHICH = re.compile(
-    r"(?:(?:and|so|ok|okay),? )?(?:which|who)(?: one| of (?:them|these|those|the \w+)| city| place)?"
-    r" ((?:is|was|has|had|are|were) (?:the |a )?\w+(?: \w+)?)(?: right now| now| today)?"
+    r"(?:(?:and|so|ok|okay),? )?(?:which|who(?! \w+ the))"
+    r"(?: one| of (?:them|these|those|the \w+)| city| place)?"
+    r" ((?:is|was|are|were) (?:the )?(?:more |most |less |least )?\w+|ha[sd] (?:the |a )?\w+ \w+)"
+    r"(?: right now| now| today)?"
     r"(?:\W*$|[,:] (?=.* or ))",
     re.IGNORECASE,
 )

@@ -87,11 +87,9 @@ def _pairs(
     subject = _subject(text, comparative, names)
     if subject is None:
         return []
-    ours = keywords(subject)
-    stated = [n.text for n in names if not keywords(n.text) & ours]
-    rivals = stated or [name for name in dict.fromkeys(named) if not keywords(name) & ours]
-    if comparative.is_superlative:
-        rivals = [*stated, *(n for n in named if not keywords(n) & ours)]
+    stated = [name.text for name in names if not _same(name.text, subject)]
+    implied = [name for name in named if not _same(name, subject)]
+    rivals = [*stated, *implied] if comparative.is_superlative else stated or implied
     everyone = [subject, *rivals]
     value = _value_of(subject, everyone, comparative, readings)
     values = [_value_of(rival, everyone, comparative, readings) for rival in rivals]
@@ -102,6 +100,10 @@ def _pairs(
     if not (stated or comparative.is_superlative):
         found = found[:1]
     return [(value, other) for other in found if all(_alike(value, one) for one in found)]
+
+
+def _same(first: str, second: str) -> bool:
+    return keywords(first) <= keywords(second) or keywords(second) <= keywords(first)
 
 
 def _subject(text: str, comparative: Comparative, names: list[Name]) -> str | None:
@@ -119,7 +121,7 @@ def _value_of(
     name: str, everyone: list[str], comparative: Comparative, readings: Sequence[Reading]
 ) -> _Value | None:
     """None if the sources give no such figure, or several that fit equally well and differ."""
-    others = [keywords(other) for other in everyone if not keywords(other) & keywords(name)]
+    others = [keywords(other) for other in everyone if not _same(other, name)]
     found = list(_candidates(name, others, comparative, readings))
     best = max((fit for fit, _ in found), default=0)
     values = [value for fit, value in found if fit == best]

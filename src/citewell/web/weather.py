@@ -17,6 +17,8 @@ from citewell.web.deadline import Deadline
 from citewell.web.http import Http, Reply
 from citewell.web.limits import LocalLimits
 
+READER = "weather"
+
 _KEY_VARIABLES = ("OPENWEATHERMAP_API_KEY", "OPENWEATHER_API_KEY")
 _OPEN_METEO_CREDIT = "Weather data by Open-Meteo.com, CC BY 4.0, free for non-commercial use"
 _LIMITS = LocalLimits()
@@ -104,13 +106,9 @@ class _Service:
             "latitude": found["latitude"],
             "longitude": found["longitude"],
             "current": "temperature_2m,relative_humidity_2m,wind_speed_10m,weather_code",
-            "daily": "temperature_2m_max,temperature_2m_min",
             "timezone": "auto",
-            "forecast_days": 1,
         }
-        data = _data(await self._get(url, asked), "Open-Meteo")
-        now, day = data["current"], data.get("daily", {})
-        high, low = ((day.get(f"temperature_2m_{end}") or [None])[0] for end in ("max", "min"))
+        now = _data(await self._get(url, asked), "Open-Meteo")["current"]
         sky = _WMO_CODES.get(now.get("weather_code"))
         regions = (found.get("admin1"), found.get("country"))
         return _Observation(
@@ -118,11 +116,7 @@ class _Service:
             ", ".join(name for name in dict.fromkeys(regions) if name and name != found["name"]),
             datetime.fromisoformat(now["time"]) if "time" in now else None,
             _facts(sky, now["temperature_2m"], now.get("relative_humidity_2m"))
-            | {
-                "The wind speed in {} is": _amount(now.get("wind_speed_10m"), " km/h"),
-                "The day's forecast high in {} is": _amount(high, " °C"),
-                "The day's forecast low in {} is": _amount(low, " °C"),
-            },
+            | {"The wind speed in {} is": _amount(now.get("wind_speed_10m"), " km/h")},
             f"{url}?{urlencode(asked, safe=',')}",
             "Open-Meteo",
             _OPEN_METEO_CREDIT,
@@ -187,7 +181,7 @@ def _as_reading(seen: _Observation, asked: str) -> Reading:
     lines = [f"{start.format(town)} {value}." for start, value in seen.facts.items() if value]
     if time := seen.local_time:
         lines.append(f"{seen.service} reported this on {time:%Y-%m-%d} at {time:%H:%M} local time.")
-    snapshot = Snapshot(normalise(f"# {title}\n\n" + "\n".join(lines)), "weather")
+    snapshot = Snapshot(normalise(f"# {title}\n\n" + "\n".join(lines)), READER)
     source = Reading.of(Document(snapshot, title, seen.service), seen.address, "tool").source
     return Reading(replace(source, note=seen.credit), snapshot)
 
