@@ -53,6 +53,10 @@ async def retell(run: Run, model: str, limits: Limits, recipe: Recipe, parts: Pa
         readings = map(parts.store.snapshots.reading, cited_sources(parent))
         await journal.keep(await asyncio.to_thread(lambda: list(readings)))
         material = await asyncio.to_thread(material_of, parent, journal.reading)
+        if material.failed:
+            parts.events.notice(
+                f"Checked again, {len(material.failed)} of the run's claims failed, and stayed out."
+            )
         asker = await open_asker(model, journal, budget, parts)
         if asker is None:
             return await recipe(material, None, journal)

@@ -26,7 +26,7 @@ class EndpointVoices:
 
     async def say(self, text: str, voice: int) -> Sound:
         for wait in BACKOFF_SECONDS:
-            with suppress(httpx2.TransportError):
+            with suppress(httpx2.RequestError):
                 response = await self._post(text, voice)
                 if not _may_pass(response):
                     return self._sound(response)
@@ -35,7 +35,7 @@ class EndpointVoices:
             await asyncio.sleep(wait)
         try:
             return self._sound(await self._post(text, voice))
-        except httpx2.TransportError as error:
+        except httpx2.RequestError as error:
             raise self._no_answer(type(error).__name__) from error
 
     async def _post(self, text: str, voice: int) -> httpx2.Response:

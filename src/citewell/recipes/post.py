@@ -43,20 +43,16 @@ class Draft:
 async def write_post(
     platform: Platform, material: Material, rewriter: Rewriter | None, journal: Journal
 ) -> Report:
-    headline, points = _headline(material), best_first(material.points)
-    if rewriter and (written := await _rewritten(platform, points, rewriter)):
-        question, own = written
-        facts = [material.subject.text, *(point.text for point in own)]
-        headline = question if is_safe_question(question, facts) else headline
-        # The checked sentences still serve if none of the model's fits.
-        points = (
-            own if _fitting(own, platform, partial(_lay_out, platform, material, "")) else points
-        )
+    points, lay_out = best_first(material.points), partial(_lay_out, platform, material)
+    question, own = await _rewritten(platform, points, rewriter) if rewriter else ("", [])
+    headline = _headline(material)
     # On X, the headline gets only the room that the facts leave.
-    lay_out = partial(_lay_out, platform, material)
-    told = _fitting(points, platform, partial(lay_out, "" if platform is X else headline))
-    if told:
-        text = next(filter(platform.fits, (lay_out(headline, told), lay_out("", told))))
+    measured = partial(lay_out, "" if platform is X else headline)
+    # The checked sentences still serve if none of the model's fits.
+    if told := _fitting(own, platform, measured) or _fitting(points, platform, measured):
+        facts = [material.subject.text, *(point.labelled for point in told)]
+        asked = [question] if question.endswith("?") and is_safe_question(question, facts) else []
+        text = next(filter(platform.fits, (lay_out(h, told) for h in (*asked, headline, ""))))
     else:
         text = _pointer(platform, material, points[0])
         journal.events.notice(
@@ -68,12 +64,13 @@ async def write_post(
 
 async def _rewritten(
     platform: Platform, points: Sequence[Point], rewriter: Rewriter
-) -> tuple[str, list[Point]] | None:
+) -> tuple[str, list[Point]]:
+    """The model's opening question, and those of its sentences that passed."""
     system = _SYSTEM.format(platform=platform.title)
     job = _JOB.format(count=platform.points, characters=_SENTENCE_CHARACTERS)
     draft = await rewriter.ask(system, job, Draft, points[:_FACTS_SHOWN])
     passages = draft and await rewriter.check([draft.post[: 2 * platform.points]])
-    return (tidy(draft.opening_question), passages[0]) if draft and passages else None
+    return (tidy(draft.opening_question), passages[0]) if draft and passages else ("", [])
 
 
 def _fitting(
@@ -86,7 +83,9 @@ def _fitting(
         told += [form for form in forms if platform.fits(lay_out([*told, form]))][:1]
         if len(told) == platform.points:
             break
-    return told
+    # Half a column would be unfair to those whom it leaves out.
+    halved = {point.topic for point in points if point.is_cell and point not in told}
+    return [point for point in told if not (point.is_cell and point.topic in halved)] or told
 
 
 def _whole_then_shorter(point: Point) -> Iterator[Point]:

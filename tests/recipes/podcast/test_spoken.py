@@ -51,6 +51,7 @@ the 10-km race = the ten kilometer race
 412m long = four hundred twelve meters long
 1.2m viewers = one point two million viewers
 3M sells 4K screens = three M sells four K screens
+12 oz. of milk = twelve ounces of milk
 3x faster = three times faster
 1 000 000 people = one million people
 the 103rd and 20th = the one hundred third and twentieth

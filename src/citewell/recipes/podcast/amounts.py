@@ -38,8 +38,8 @@ _UNITS = _table(
     Gbps=gigabit* per second; Hz=hertz; kHz=kilohertz; MHz=megahertz; GHz=gigahertz; W=watt;
     kW=kilowatt; MW=megawatt; GW=gigawatt; TW=terawatt; Wh=watt hour; kWh=kilowatt hour;
     MWh=megawatt hour; GWh=gigawatt hour; TWh=terawatt hour; V=volt; kV=kilovolt;
-    mAh=milliamp hour; kcal=kilocalorie; dB=decibel; ppm=part* per million;
-    rpm=revolution* per minute; fps=frame* per second; px=pixel; hp=horsepower"""
+    mAh=milliamp hour; kcal=kilocalorie; dB dBA=decibel; ppm=part* per million;
+    tsp=teaspoon; tbsp Tbsp=tablespoon; rpm=revolution* per minute; fps=frame* per second; px=pixel; hp=horsepower"""
 )
 _NO_PLURAL = ("percent", "mille", "times", "hertz", "yen", "yuan", "won", "horsepower")
 _HUNDREDTHS = {"dollar": ("cent", "cents"), "euro": ("cent", "cents"), "pound": ("penny", "pence")}
@@ -68,7 +68,8 @@ _MEASURE = re.compile(
     rf"{_ARTICLE}(?<![\w.])(?!(?:19|20)\d\d to \d{{1,3}}(?![\d,]))"
     rf"(?P<low>{NUMBER})(?P<low_scale>{_COUNT_SCALE})?"
     rf"(?:(?:{_TO})(?P<high>{NUMBER})(?P<high_scale>{_COUNT_SCALE})?)?"
-    rf"(?:(?P<joint>[ -]?)(?P<unit>{_any_of([*_UNITS, *_CURRENCIES])})(?![\w'’]|\.[a-z]){_PER}|\b)"
+    rf"(?:(?P<joint>[ -]?)(?P<unit>{_any_of([*_UNITS, *_CURRENCIES])})(?![\w'’]|\.[a-z])"
+    rf"(?:\.(?= [a-z]))?{_PER}|\b)"
 )
 
 

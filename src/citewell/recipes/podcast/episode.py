@@ -42,6 +42,7 @@ _JOB = (
     "not fill that, write less."
 )
 _HOOK_WORDS = 35
+_TAKEAWAY_TERMS = 3
 # With fewer points than this, to open on one or to repeat one would only be padding.
 _FULL_EPISODE = 5
 _FURTHER_TRIES = 6
@@ -117,7 +118,8 @@ def _outline(points: Sequence[Point], subject: Subject) -> Outline:
     named = set(terms(subject.text))
     figures = [p for p in others if re.search(r"\d", p.text) and named & set(terms(p.text))]
     hook = next(filter(_stands_alone, best_first(figures)), None)
-    takeaway = first if first.rank == ANSWER and _stands_alone(first) else None
+    says_enough = subject.is_question or len(set(terms(first.text)) - named) >= _TAKEAWAY_TERMS
+    takeaway = first if first.rank == ANSWER and says_enough and _stands_alone(first) else None
     return Outline(exchanges_of([p for p in points if p is not hook]), hook, takeaway)
 
 

@@ -14,6 +14,7 @@ _CREDITS = ("According to {},", "Here's how {} puts it:", "This is from {}:")
 _SPEAKS_OF_ITSELF = re.compile(r"\b(?:[Ww]e|[Oo]ur|I (?:am|have|think|was)|[Mm]y|[Tt]his [A-Z])")
 _TAKES_THE = ("rationale", "motivation", "background", "history", "specification", "results")
 _SPOKEN_TITLE_WORDS = 12
+_TOPIC_WORDS = 4
 
 
 class Narrator:
@@ -45,7 +46,7 @@ class Narrator:
         source = self._material.sources_of([point])[0]
         name = _spoken_name(source, point.label)
         label = "" if set(terms(point.label)) <= set(terms(name)) else point.label
-        about = f"on {self.name(label)}" if label and label != self._label else ""
+        about = self._about(label) if label and label != self._label else ""
         self._label = label
         leans_on_name = point.title or point.label != label or _SPEAKS_OF_ITSELF.search(point.text)
         was_just_named = source.id == self._source == "".join(self._credited[-1:])
@@ -57,6 +58,10 @@ class Narrator:
             return f"From {', '.join(filter(None, (name, about)))}: {point.text}"
         credit = next(self._credits).format(name)
         return f"{credit} {self._continuing(point.text) if credit.endswith(',') else point.text}"
+
+    def _about(self, label: str) -> str:
+        is_short = len(label.split()) <= _TOPIC_WORDS
+        return f"on {self.name(label)}" if is_short else f"under the heading “{label}”"
 
     def _continuing(self, text: str) -> str:
         """Without a capital that it has only for opening a line. A name keeps its own."""
