@@ -39,7 +39,8 @@ _UNITS = _table(
     kW=kilowatt; MW=megawatt; GW=gigawatt; TW=terawatt; Wh=watt hour; kWh=kilowatt hour;
     MWh=megawatt hour; GWh=gigawatt hour; TWh=terawatt hour; V=volt; kV=kilovolt;
     mAh=milliamp hour; kcal=kilocalorie; dB dBA=decibel; ppm=part* per million;
-    tsp=teaspoon; tbsp Tbsp=tablespoon; rpm=revolution* per minute; fps=frame* per second; px=pixel; hp=horsepower"""
+    tsp=teaspoon; tbsp Tbsp=tablespoon; rpm=revolution* per minute; fps=frame* per second;
+    px=pixel; hp=horsepower"""
 )
 _NO_PLURAL = ("percent", "mille", "times", "hertz", "yen", "yuan", "won", "horsepower")
 _HUNDREDTHS = {"dollar": ("cent", "cents"), "euro": ("cent", "cents"), "pound": ("penny", "pence")}
