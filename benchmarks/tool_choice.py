@@ -1,7 +1,7 @@
 """Which tool a model would call in a chat: `python -m benchmarks.tool_choice MODEL [QUESTIONS]`.
 
 It makes one model call for each question, and runs no tool. The questions are model-labelled. Each
-line of a file of your own is like {"message": "Hello!", "tools": ["none"]}, with every right choice.
+line of a file of your own is like {"message": "Hello!", "tools": ["none"]}, with all right tools.
 """
 
 import argparse

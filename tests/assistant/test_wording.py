@@ -126,7 +126,7 @@ def test_a_result_backs_only_what_the_user_asked_with_the_figures_that_they_gave
 
 
 def turn(question):
-    return Report(id="", question=question, status="complete")
+    return Report(id="", question=question, status="complete", kind="chat")
 
 
 @pytest.mark.parametrize(

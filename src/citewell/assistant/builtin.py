@@ -25,8 +25,6 @@ from citewell.web.weather import current_weather
 
 _CANDIDATES = 20
 _MOST_PASSAGES = 8
-# The weather's last sentence, on when it was reported, is left to the list of sources.
-_WEATHER_SENTENCES = 5
 
 
 @dataclass(frozen=True)
@@ -55,9 +53,12 @@ class BuiltIn:
         readings = await self.shelf.add(await asyncio.to_thread(fold_copies, filter(None, pages)))
         read = await asyncio.to_thread(self._pages, readings, query)
         ids = tuple(source.id for source in read.sources)
-        remark = f"To keep private words in, only this was searched: {sent}\n" * (sent != query)
+        remark = ""
+        if sent != query:
+            remark = f"To keep private words off the web, only this was searched: {sent}"
+            self.parts.events.notice(remark)
         return Result(
-            remark + read.text,
+            f"{remark}\n{read.text}".strip(),
             read.sources,
             passages=read.passages,
             searches=[Search(1, sent, "", outcome.provider, ids)],
@@ -84,19 +85,19 @@ class BuiltIn:
     async def weather(self, city: str) -> Result:
         settings, place = self.parts.settings, await self.outbound.place(city)
         reading = await current_weather(place, settings.environment, settings.fetch_seconds)
-        return await self._whole(reading, _WEATHER_SENTENCES)
+        return await self._whole(reading)
 
     async def calculate(self, expression: str) -> Result:
         try:
             reading = calculation(expression.rstrip("= "))
         except InputError as error:
             raise RefusedError(str(error)[0].lower() + str(error)[1:]) from None
-        return await self._whole(reading, 1)
+        return await self._whole(reading)
 
-    async def _whole(self, reading: Reading, shown: int) -> Result:
+    async def _whole(self, reading: Reading) -> Result:
         [kept] = await self.shelf.add([reading])
         text = kept.snapshot.text.removeprefix(f"# {kept.source.title}").strip()
-        return Result(as_data([(kept.source, text)]), [kept.source], statements(kept, shown))
+        return Result(as_data([(kept.source, text)]), [kept.source], statements(kept))
 
     def _pages(self, readings: Sequence[Reading], query: str) -> Result:
         size = self.reach.characters

@@ -180,7 +180,9 @@ def _ranks_too(text: str, claim: Claim) -> bool:
     unquoted = " ".join(
         w for w in text.split() if not keywords(w) or keywords(w) - keywords(quoted)
     )
-    return compares(quoted) or not compares(unquoted) or bool(claim.formula)
+    # The formula check has made sure of the direction of "20% higher".
+    is_change = claim.formula and any(figure.qualifiers.trend for figure in find_figures(text))
+    return compares(quoted) or not compares(unquoted) or bool(is_change)
 
 
 def _stranger(text: str, readings: Sequence[Reading]) -> str | None:

@@ -21,7 +21,7 @@ _HEADING = re.compile(r"\s*(?:#{1,6} .*|\*\*[^*.]+\*\*:?\s*)")
 _OPEN = re.compile(r"<think(?:ing)?>", re.IGNORECASE)
 _THOUGHT = re.compile(r"(?:<think(?:ing)?>|^(?!.*<think)).*?</think(?:ing)?>", re.I | re.DOTALL)
 # A bare "Yes" states what no quote can back, and the sentence after it says the same.
-_VERDICT = re.compile(r"^(?:Yes|No|Nope|Correct|True|False)\s*(?:[,.!:;—–-]+\s*|$)")
+_VERDICT = re.compile(r"^(?:Yes|No|Nope|Correct|True|False)\s*(?:[,.!:;—–]+\s*|- |$)")
 _FIELD = re.compile(r"[A-Z][a-z]+(?: \w+){0,2}: ")
 
 
@@ -82,7 +82,7 @@ class Splitter:
         if (bare := _VERDICT.sub("", text)) != text:
             text = bare[:1].upper() + bare[1:]
         # "Humidity: 60%" is said of whatever stands over its list.
-        if _FIELD.match(text) and (names := find_names(self._lead, openers=True)):
+        if _FIELD.match(text) and (names := find_names(self._lead, " " not in self._lead)):
             text = f"{names[-1].text}, {text[0].lower()}{text[1:]}"
         if any(map(str.isalnum, text)):
             yield Piece(text, tuple(dict.fromkeys(cites)), self._block)

@@ -1,7 +1,6 @@
 """Chooses what to show of a long text: passages for a model, and sentences for a person."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
 
 from citewell.evidence.claims import Check, Claim
 from citewell.evidence.sentences import sentences
@@ -50,10 +49,10 @@ def word_for_word(quote: Quote) -> Claim:
     return claim.with_checks([Check("source", "passed", "the source says this word for word")])
 
 
-def statements(reading: Reading, most: int) -> list[Claim]:
-    """The opening sentences, as they stand."""
+def statements(reading: Reading) -> list[Claim]:
+    """All the sentences of a short text, as they stand."""
     found = (s for s in sentences(reading.snapshot.text) if s.kind != "heading")
-    return [word_for_word(reading.quote(s.start, s.end)) for s in islice(found, most)]
+    return [word_for_word(reading.quote(s.start, s.end)) for s in found]
 
 
 def best_sentences(

@@ -42,13 +42,14 @@ class Responder:
     load_reranker: Callable[[], Awaitable[Reranker | None]]
     events: Events
     cut_short: bool = False
+    # Whether the model chose its own tools, and so may be believed that they found nothing.
+    _had_tools: bool = True
 
     async def respond(self, agent: Agent | None, most_turns: int) -> None:
         if agent:
             await self._let_speak(agent, most_turns)
         answer = self.answer
-        # A model that only asks back, or says that it found nothing, has answered.
-        if answer.has_facts or (answer.claims and not (answer.withheld or self.cut_short)):
+        if answer.has_facts or self._is_only_conversation:
             return
         if self.has_subject and (found := await self._quotes()):
             if agent:
@@ -64,6 +65,14 @@ class Responder:
             return "partial" if self.answer.withheld or self.cut_short or failed else "complete"
         is_open = self._asks_back and not (self.toolbox.uses or is_greeting(self.message))
         return "partial" if is_open or not self.has_subject else "no_evidence"
+
+    @property
+    def _is_only_conversation(self) -> bool:
+        """A model that asks back, says that it found nothing or makes small talk has answered."""
+        if not self.answer.claims or self.cut_short or (self.toolbox.uses and not self._had_tools):
+            return False
+        is_small_talk = routing.asks_nothing(self.message) and not self.toolbox.uses
+        return is_small_talk or not self.answer.withheld
 
     @property
     def _asks_back(self) -> bool:
@@ -94,6 +103,7 @@ class Responder:
                 self.cut_short = True
         except NoToolsError as error:
             self.events.notice(f"{error} Citewell chooses them for it.")
+            self._had_tools = False
             await agent.look_up([] if await self._comparison() else self._calls())
             await agent.speak([])
 

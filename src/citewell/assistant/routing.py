@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from citewell.assistant import catalogue
 from citewell.assistant.outbound import addresses_in
 from citewell.assistant.sums import split_formula
-from citewell.assistant.turns import tool_uses
+from citewell.assistant.turns import KIND, tool_uses
 from citewell.checks.comparatives import compares
 from citewell.evidence.report import Report
 from citewell.evidence.words import terms
@@ -39,6 +39,7 @@ _PRONOUN = re.compile(r"\b(?:it|its|he|she|his|her|they|their|them)\b", re.IGNOR
 _ONLY_POINTS = re.compile(
     rf"\W*(?:and|what about|how about) (?:there|that|{_PRONOUN.pattern})\W*", re.I
 )
+_TELLS = re.compile(r"(?:i(?! want| need| would|['’]d)|my|remember|note)\b", re.IGNORECASE)
 _SUM_WORDS = frozenset(terms("calculate compute work please equal tell me exactly result"))
 
 
@@ -48,6 +49,11 @@ def asked_comparison(message: str) -> str | None:
     if match is None or names_in(f"it {match[1]}"):
         return None
     return match[1] if compares(f"it {match[1]}") else None
+
+
+def asks_nothing(message: str) -> bool:
+    """A greeting, or the user telling something: nothing to send to a search engine."""
+    return is_greeting(message) or ("?" not in message and bool(_TELLS.match(message)))
 
 
 def lacks_its_subject(message: str, earlier: Sequence[Report]) -> bool:
@@ -82,9 +88,9 @@ def route(message: str, earlier: Sequence[Report], has: Callable[[str], bool]) -
     if has(catalogue.WEATHER.name) and (towns := _towns(message, earlier)):
         return _calls(catalogue.WEATHER.name, [{"city": town} for town in towns])
     question = standalone(message, earlier)
-    if has(LOOKUP):
-        return _calls(LOOKUP, [{"question": question}])
-    return _calls(catalogue.RECALL.name, [{"query": question}])
+    is_about_a_run = any(turn.kind != KIND for turn in earlier[:1])
+    recall = _calls(catalogue.RECALL.name, [{"query": question}]) if is_about_a_run else []
+    return recall + (_calls(LOOKUP, [{"question": question}]) if has(LOOKUP) else [])
 
 
 def standalone(message: str, earlier: Sequence[Report]) -> str:

@@ -34,6 +34,9 @@ _FRAMING = keywords(
 )
 _OWNED_AFTER = re.compile(r"(?:['’]s)?,?(?: which| where it)?(?: is| has)?(?: at| with)?[ (:]*")
 _OWNED_BEFORE = re.compile(r"(?: \w+)? (?:in|for) (?:the )?")
+_SUBJECT_FOLLOWS = re.compile(r"(?: (?!than )\w+){0,4} (?:in|is) (?:the )?")
+_RIVAL_FOLLOWS = re.compile(r"(?i:\b(?:to|with|than|against|versus|vs\.?) (?:the )?)$")
+_CLAUSE_OPENS = re.compile(r"(?:,|\bso|\bmaking) (?:the )?$")
 _BY = re.compile(r"(?:\bby|difference of)(?: \w+)? $")
 _GAP_FOLLOWS = re.compile(r"(?: degrees?| points?)?(?P<ratio> times)? ")
 
@@ -108,13 +111,16 @@ def _same(first: str, second: str) -> bool:
 
 def _subject(text: str, comparative: Comparative, names: list[Name]) -> str | None:
     """The name before "hotter", or else the one in "it is hotter in Dubai than in Oslo"."""
+    end = comparative.start + len(comparative.text)
+    for name in names:
+        if name.start > end and _SUBJECT_FOLLOWS.fullmatch(text, end, name.start):
+            return name.text
     before = [name for name in names if name.end <= comparative.start]
-    if before:
-        # "Compared to Oslo, Dubai is hotter" has one subject. "Dubai and Oslo are" has two.
-        unclear = len(before) > 1 and "," not in text[before[-2].end : before[-1].start]
-        return None if unclear else before[-1].text
-    than = text.find(" than ", comparative.start)
-    return next((name.text for name in names if than < 0 or name.start < than), None)
+    if not before or _RIVAL_FOLLOWS.search(text, 0, before[-1].start):
+        return None
+    # "Compared to Oslo, Dubai is hotter" has one subject. "Dubai and Oslo are" has two.
+    is_alone = len(before) == 1 or _CLAUSE_OPENS.search(text, 0, before[-1].start)
+    return before[-1].text if is_alone else None
 
 
 def _value_of(
