@@ -29,6 +29,9 @@ from citewell.store.runs import Run
 from citewell.web.providers import choose_providers
 from citewell.web.search import SearchOptions
 
+# The fields of a request that mean what they do in research.
+AS_IN_RESEARCH = "sources web providers search fresh model depth budget timeout max_tokens".split()
+
 _MAX_TOPIC = 300
 _MAX_COMPETITORS = 50
 _MAX_COLUMNS = 12
@@ -36,7 +39,7 @@ _MAX_COLUMNS = 12
 
 @dataclass(frozen=True, kw_only=True)
 class BriefRequest:
-    """Stored with the run, so it never holds a key. The later fields are as in research."""
+    """Stored with the run, so it never holds a key."""
 
     topic: str
     area: str | None = None
@@ -72,8 +75,7 @@ async def create_brief(request: BriefRequest, parts: Parts) -> Run:
     """Stores a run as queued. Raises InputError, and stores nothing, for one that cannot run."""
     request = _tidied(request)
     title = _market(request).title
-    shared = ("sources", "web", "providers", "model", "depth", "budget", "timeout", "max_tokens")
-    given = {name: getattr(request, name) for name in shared}
+    given = {name: getattr(request, name) for name in AS_IN_RESEARCH}
     research = accepted(ResearchRequest(question=title, **given), parts)
     if research.model == NO_MODEL and not request.competitors:
         raise InputError(

@@ -62,11 +62,12 @@ def brief(
     citewell brief "coffee shops" --area Leeds --model anthropic -o brief.csv
     citewell brief "coffee shops" --competitor "Blue Fern" --competitor Tamper --in examples/cafes
     """
-    from citewell.api.brief import BriefRequest, start_brief
+    from citewell.api.brief import AS_IN_RESEARCH, BriefRequest, start_brief
     from citewell.cli.request import request_from
     from citewell.cli.resume import attend, conclude
     from citewell.render.export import check_destination
 
+    research = request_from(context.params)
     columns = [name for given in compare or () for name in given.strip(" ,").split(",")]
     request = BriefRequest(
         topic=topic,
@@ -75,16 +76,7 @@ def brief(
         competitors=tuple(competitor or ()),
         compare=tuple(columns),
         max_competitors=max_competitors,
-        sources=tuple(sources or ()),
-        web=web,
-        providers=tuple(provider or ()),
-        search=request_from(context.params).search,
-        fresh=fresh,
-        model=model,
-        depth=depth,
-        budget=budget,
-        timeout=timeout,
-        max_tokens=max_tokens,
+        **{name: getattr(research, name) for name in AS_IN_RESEARCH},
     )
     if output:
         check_destination(output, "brief")

@@ -71,12 +71,14 @@ def test_cells_that_fail_are_withheld_and_a_quote_or_not_found_stands_in(fake):
             ("Hours", "Flat white: £3.10", "£3.10"),
             ("Offering", "Soup, ordered at https://planted.example/menu", "soup"),
         ],
+        "Blue Fern": [("Pricing", "Latte: £2.40", "£2.40")],
         "Blue Fern Express": [("Reviews", "Rated 4.7 out of 5", "Q99"), ("Hours", "unknown")],
     }
     fake.script = Briefer(cells=cells)
     report = brief(competitors=NAMED)
     shown = table(report)
-    assert len(report.withheld) == 5
+    assert sum(claim.text.startswith("Tamper, ") for claim in report.withheld) == 4
+    assert "Latte" not in shown["Blue Fern", "Pricing"].text
     assert shown["Tamper", "Pricing"].text == "Espresso: £2.20; Flat white: £3.10"
     assert "Harbour Road" in shown["Tamper", "Location"].text
     assert "6:30am" in shown["Tamper", "Hours"].text
@@ -88,7 +90,7 @@ def test_cells_that_fail_are_withheld_and_a_quote_or_not_found_stands_in(fake):
 def test_opportunities_and_risks_are_shown_as_inference_or_withheld(fake):
     sound = [
         "Blue Fern is closed on Sundays, which leaves that day's trade open.",
-        "Blue Fern Express sells espresso at £1.60, so competing on price will be hard.",
+        "Price competition is strong: Blue Fern Express sells espresso for £1.60.",
     ]
     fake.script = Briefer(
         opportunities=[
@@ -96,18 +98,20 @@ def test_opportunities_and_risks_are_shown_as_inference_or_withheld(fake):
             ("Tamper is closed on Sundays, which leaves room.", "Sundays"),
             ("The market will grow by 12% a year.", "Sundays"),
             ("Offer better service.",),
+            ("Blue Fern is open on Sundays, so weekends are covered.", "Sundays"),
         ],
         risks=[
             (sound[1], "£1.60"),
             ("Tamper charges £1.60 and Blue Fern Express charges £2.20.", "£1.60", "£2.20"),
             ("Gritworks has lower prices.", "£1.60"),
+            ("With a 4.7 rating, Tamper sets a high bar, as does Blue Fern.", "4.7", "4.2"),
         ],
     )
     report = brief(competitors=NAMED)
     points = [claim for claim in report.claims() if not claim.cell]
     assert [(claim.text, claim.verdict) for claim in points] == [(t, "inference") for t in sound]
     assert points[0].quotes[0].text == "We are closed on Sundays."
-    assert len(report.withheld) == 5
+    assert len(report.withheld) == 7
     assert f"{sound[0]} [S" in report.to_markdown() and "*(inference)*" in report.to_markdown()
 
 

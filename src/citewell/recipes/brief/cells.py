@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from citewell.checks.checker import Checker
-from citewell.evidence.claims import NOT_FOUND, Cell, Claim
-from citewell.evidence.words import terms
+from citewell.evidence.claims import NOT_FOUND, Cell, Check, Claim
+from citewell.evidence.words import stem, terms, words
 from citewell.loop.model.asker import Asker, Task
 from citewell.loop.model.fallback import Fallback
 from citewell.loop.model.lines import Line, Place, reworded
@@ -26,7 +26,7 @@ column that the quotes answer.
 
 - column: the column's name, exactly as given.
 - text: the answer in at most 20 words, in plain text. Say only what the quotes say, in their \
-terms, with figures, units and names exact. Say what a price is for.
+terms, with figures, units, days and names exactly as they are written. Say what a price is for.
 - quote_ids: the ids of the one to three quotes that back it.
 
 Leave out a column that the quotes do not answer. Never guess, and never give a typical or an \
@@ -113,9 +113,16 @@ class CellWriter:
         if not facts:
             return replace(claim, cites=())
         claim = resting_on(claim, facts)
-        said = self.market.names((competitor,)).without(claim.text)
+        names = self.market.names((competitor,))
+        said = names.without(claim.text)
         table = self.market.columns
         is_backed = any(may_fill(column, fact.said, fact.heading, table) for fact in facts)
         if may_stay(claim) and not (is_backed and may_fill(column, said, column.name, table)):
             return refused(claim, "column", f"it is not about {column.name.lower()}")
+        # A right price for the wrong thing is too fine a fault to leave to a model's judgement.
+        known = set(terms(" ".join(f"{fact.heading} {fact.text}" for fact in facts)))
+        added = [w for w in words(said) if stem(w) not in known and not names.is_common(w)]
+        if column.cues.shape and added:
+            doubt = Check("wording", "failed", f"its quotes lack “{added[0]}”", "partial")
+            return claim.with_checks([*claim.checks, doubt])
         return claim

@@ -8,7 +8,7 @@ from functools import partial
 
 from citewell.checks.checker import Checker
 from citewell.checks.figures import find_figures
-from citewell.evidence.claims import Claim
+from citewell.evidence.claims import Check, Claim
 from citewell.loop.model.asker import Asker, Task
 from citewell.loop.model.fallback import Fallback
 from citewell.loop.model.lines import Line, Place, Sentence, sentence_lines
@@ -59,6 +59,9 @@ competitor whose figure it is.
 
 That something is not among the facts does not mean that a competitor lacks it. Give no advice \
 that would hold in any market. Fewer points are better than weak ones."""
+
+_PREMISE = re.compile(r"^(.+?)[,;] (?:so|which|leaving|making|meaning|giving) |\bbecause ([^,;]+)")
+_REASONING = Check("inference", "passed", "the writer's own reasoning from the quotes")
 
 _JOB = "What opportunities and risks follow from these facts?"
 _INSTEAD = "Opportunities and risks were not worked out by the language model."
@@ -132,11 +135,19 @@ class Adviser:
 
     def _judged(self, vetter: Vetter, line: Line, facts: list[Fact]) -> Claim:
         grounds = [Claim(text=f"{fact.competitor}: {fact.text}") for fact in facts]
-        checked = vetter.claim(line)
         market = [Claim(text=self.market.title)] if grounds else []
-        claim = vetter.inference(checked, [*grounds, *market])
+        claim = vetter.inference(vetter.claim(line), [*grounds, *market])
         if may_stay(claim) and (fault := self._misplaced(line.text, facts)):
             claim = refused(claim, "subject", fault)
+        if may_stay(claim) and (premise := _PREMISE.search(line.text)):
+            stated = vetter.claim(replace(line, text=premise[1] or premise[2]))
+            if stated.verdict not in ("supported", "unchecked"):
+                claim = refused(claim, "premise", f"its premise is in doubt: {stated.reason}")
+        if may_stay(claim):
+            # That a fact is a risk is a judgement, even where the quotes have every word of it.
+            claim = replace(
+                claim, verdict="inference", reason=_REASONING.reason, checks=(_REASONING,)
+            )
         quotes = tuple(dict.fromkeys(quote for fact in facts for quote in fact.quotes))
         return replace(claim, quotes=quotes, cites=tuple(dict.fromkeys(q.source for q in quotes)))
 
@@ -149,7 +160,9 @@ class Adviser:
         if is_of_stranger(text, self.names):
             return "it speaks of a firm that none of its quotes is about"
         for figure in find_figures(text):
-            if owner := next((m for m in reversed(mentions) if m.end <= figure.start), None):
+            # A figure belongs to the last firm before it, or else to the first after it.
+            earlier = [mention for mention in mentions if mention.end <= figure.start]
+            for owner in earlier[-1:] or mentions[:1]:
                 own = [fact.text for fact in facts if fact.competitor == owner.competitor]
                 if figure.text in novelties(text, own):
                     return f"no quote gives {figure.text} for {owner.competitor}"
