@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
-from tests.fakes.server import serve
+from tests.fakes.speech import speech_service
 from tests.jobs.kills import MODEL
 from tests.server.serving import Server
-from tests.server.world import BILLING, LARKSPUR, GatedWorld, silent_voice
+from tests.server.world import BILLING, LARKSPUR, GatedWorld
 
 
 @pytest.fixture(scope="session")
@@ -20,12 +20,13 @@ def server(world, tmp_path_factory):
     root = tmp_path_factory.mktemp("served")
     folder = shutil.copytree(LARKSPUR, root / "larkspur")
     options = "--in", folder, "--model", "none", "--model", MODEL
-    with serve(silent_voice) as speech:
-        voices = {"CITEWELL_SPEECH_MODEL": "openai:tts", "CITEWELL_SPEECH_URL": f"{speech}/v1"}
-        with Server(root / "home", *options, env=world.environment | voices) as server:
-            server.folder = folder
-            yield server
-            assert "Traceback" not in server.log
+    with (
+        speech_service() as voices,
+        Server(root / "home", *options, env=world.environment | voices.environment) as server,
+    ):
+        server.folder = folder
+        yield server
+        assert "Traceback" not in server.log and "unexpectedly" not in server.log
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """A run belongs to the server: it outlives a stop, a kill and a crash."""
 
 import asyncio
+import logging
 import os
 import signal
 import subprocess
@@ -13,7 +14,7 @@ import pytest
 
 from citewell.cli.serve import serve
 from citewell.errors import InputError
-from citewell.server import stream
+from citewell.server import hosting, stream
 from citewell.store import open_store
 from tests.jobs.kills import QUESTION
 from tests.server.serving import Server
@@ -89,6 +90,14 @@ def test_with_postgres_the_runs_wait_for_a_worker(home, database_url):
         assert "query" in {event["data"]["kind"] for event in server.events(kept)}
         assert server.http.delete(f"/api/runs/{uploaded}").status_code == 204
         assert server.http.get("/api/runs", params={"q": "BILLING"}).json()["total"] == 2
+
+
+def test_an_unforeseen_error_is_logged_without_its_message():
+    error = RuntimeError("key sk-secret")
+    record = logging.makeLogRecord({"msg": "Failed", "exc_info": (RuntimeError, error, None)})
+    assert hosting._without_traceback(record)
+    line = logging.Formatter().format(record)
+    assert "RuntimeError" in line and "sk-secret" not in line
 
 
 async def test_a_quiet_stream_is_kept_alive(monkeypatch, store):

@@ -1,15 +1,10 @@
 """The fake web and model behind a server, with a gate that holds runs in the middle."""
 
 import asyncio
-import io
 import threading
 import time
-import wave
 from contextlib import contextmanager
 from pathlib import Path
-
-from starlette.requests import Request
-from starlette.responses import Response
 
 from tests.jobs.kills import World
 
@@ -38,15 +33,6 @@ class GatedWorld(World):
             yield
         finally:
             self.open.set()
-
-
-async def silent_voice(scope, receive, send):
-    """A speech endpoint that answers every text with a second of silence."""
-    await Request(scope, receive).json()
-    with wave.open(file := io.BytesIO(), "wb") as sound:
-        sound.setparams((1, 2, 24_000, 0, "NONE", ""))
-        sound.writeframes(bytes(48_000))
-    await Response(file.getvalue(), media_type="audio/wav")(scope, receive, send)
 
 
 def refusal(response):

@@ -42,7 +42,7 @@ def serve(
     from citewell.api.listening import LOOPBACK, listen, origin
     from citewell.corpus.folder import existing_path
     from citewell.server.guard import TOKEN_VARIABLE, Gate
-    from citewell.server.hosting import host as run_server
+    from citewell.server.hosting import run_server
     from citewell.server.service import Service
     from citewell.settings import load_settings
 
@@ -66,4 +66,4 @@ def serve(
         if settings.database_url:
             print("The store is shared, so runs wait for a `citewell worker`.", file=sys.stderr)
 
-    run_server(service, listener, announce)
+    run_server(service, listener, announce, debug="--debug" in sys.argv)

@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
+from fastapi.security import HTTPBearer
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
@@ -37,8 +38,10 @@ def build_app(service: Service) -> ASGIApp:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
+    # This only describes the token. The guard checks it, before a body is read.
+    token = [Depends(HTTPBearer(auto_error=False))] if service.gate.token else []
     for module in (visitor, starting, reading, steering, chat, audio):
-        app.include_router(module.router, prefix="/api", responses=_PROBLEMS)
+        app.include_router(module.router, prefix="/api", responses=_PROBLEMS, dependencies=token)
     for kind in (HTTPException, RequestValidationError, CitewellError, Exception):
         app.add_exception_handler(kind, handle)
     for path in ("/", "/runs/{id}"):

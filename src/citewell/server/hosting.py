@@ -1,18 +1,32 @@
 """Runs the server until it is told to stop."""
 
+import logging
 import socket
 from collections.abc import Callable
 from contextlib import suppress
 
 import uvicorn
 
+from citewell.errors import describe_failure
 from citewell.server.app import build_app
 from citewell.server.service import Service
 
 
-def host(service: Service, listener: socket.socket, announce: Callable[[], None]) -> None:
+def run_server(
+    service: Service, listener: socket.socket, announce: Callable[[], None], debug: bool
+) -> None:
+    if not debug:
+        logging.getLogger("uvicorn.error").addFilter(_without_traceback)
     with suppress(KeyboardInterrupt):
         _Server(service, announce).run([listener])
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    """The message of an unforeseen error could hold a key."""
+    if record.exc_info and isinstance(error := record.exc_info[1], Exception):
+        record.msg, record.args = f"{describe_failure(error)} Add --debug for details.", ()
+    record.exc_info = None
+    return True
 
 
 class _Server(uvicorn.Server):

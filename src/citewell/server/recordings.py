@@ -8,8 +8,9 @@ from citewell.api.podcast import record
 from citewell.control.events import Event
 from citewell.errors import CitewellError
 from citewell.render.export import write_atomically
+from citewell.server.bench import Bench
 from citewell.server.replies import Recording
-from citewell.server.worker import Bench, Worker
+from citewell.server.worker import Worker
 
 
 class Recordings:

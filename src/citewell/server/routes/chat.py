@@ -8,12 +8,12 @@ from citewell.api.request import checked_question
 from citewell.assistant.chat import ChatOptions, history, reply
 from citewell.evidence.report import Report
 from citewell.render.html import to_fragment
+from citewell.server.bench import Bench
 from citewell.server.bodies import ChatMessage
 from citewell.server.offer import chosen_model
 from citewell.server.refusals import blaming
 from citewell.server.replies import Chat, Turn
 from citewell.server.service import Served, Service, thread_of
-from citewell.server.worker import Bench
 
 router = APIRouter()
 

@@ -26,8 +26,10 @@ router = APIRouter()
 _MOST = 2**31 - 1
 
 
-def _content(*media_types: str) -> dict[int | str, dict[str, Any]]:
-    return {200: {"content": {media_type.partition(";")[0]: {} for media_type in media_types}}}
+def _giving(*media_types: str) -> dict[str, Any]:
+    """Describes a route whose errors are JSON, and whose answer is not."""
+    content: dict[str, Any] = {media_type.partition(";")[0]: {} for media_type in media_types}
+    return {"response_class": Response, "responses": {200: {"content": content}}}
 
 
 @router.get("/runs")
@@ -49,7 +51,7 @@ def get_run(id: str, service: Served) -> Response:
     return JSONResponse(service.library.report(id).to_dict())
 
 
-@router.get("/runs/{id}/events", response_class=Response, responses=_content("text/event-stream"))
+@router.get("/runs/{id}/events", **_giving("text/event-stream"))
 def get_events(
     id: str,
     service: Served,
@@ -64,27 +66,24 @@ def get_events(
     return StreamingResponse(stream, media_type="text/event-stream", headers=headers)
 
 
-@router.get("/runs/{id}/view", response_class=HTMLResponse)
-def get_view(id: str, service: Served) -> str:
+@router.get("/runs/{id}/view", **_giving("text/html"))
+def get_view(id: str, service: Served) -> Response:
     """The report view, as a fragment for the style and script in /assets/view/."""
-    return to_fragment(service.library.report(id), service.store.snapshots.reading)
+    return HTMLResponse(to_fragment(service.library.report(id), service.store.snapshots.reading))
 
 
-@router.get("/runs/{id}/sources/{source}", response_class=PlainTextResponse)
-def get_source(id: str, source: str, service: Served) -> str:
+@router.get("/runs/{id}/sources/{source}", **_giving("text/plain"))
+def get_source(id: str, source: str, service: Served) -> Response:
     """The stored text of a source, exactly. Quotes count its code points."""
     report = service.library.report(id)
     try:
-        return service.store.snapshots.reading(report.source(source.upper())).snapshot.text
+        reading = service.store.snapshots.reading(report.source(source.upper()))
     except InputError as error:
         raise Refusal(404, str(error), "source") from error
+    return PlainTextResponse(reading.snapshot.text)
 
 
-@router.get(
-    "/runs/{id}/download/{format}",
-    response_class=Response,
-    responses=_content(*MEDIA_TYPES.values(), "audio/mpeg"),
-)
+@router.get("/runs/{id}/download/{format}", **_giving(*MEDIA_TYPES.values(), "audio/mpeg"))
 def download(id: str, format: str, service: Served) -> Response:
     """The report as a file, or a recorded podcast as `mp3`."""
     report, suffix = service.library.written(id), f".{format}"
@@ -101,5 +100,5 @@ def download(id: str, format: str, service: Served) -> Response:
 
 
 def _file_name(report: Report) -> str:
-    words = re.findall(r"[a-z0-9]+", report.question.rpartition("/")[2].lower())
+    words = re.findall(r"[a-z0-9]+", report.question.lower())
     return "-".join([*(word[:20] for word in words[:8]), report.id[:6]])

@@ -1,10 +1,12 @@
 """Starts runs. Each is checked, stored and queued before the answer goes out."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter
 
 from citewell.api.audit import create_audit
 from citewell.api.brief import BriefRequest, create_brief
@@ -12,7 +14,16 @@ from citewell.api.podcast import create_podcast
 from citewell.api.post import create_post
 from citewell.api.request import ResearchRequest
 from citewell.api.research import create_run
-from citewell.server.bodies import NewAudit, NewBrief, NewPodcast, NewPost, NewResearch, Searching
+from citewell.parts import Parts
+from citewell.server.bodies import (
+    NewAudit,
+    NewBrief,
+    NewPodcast,
+    NewPost,
+    NewResearch,
+    Retelling,
+    Searching,
+)
 from citewell.server.limits import report_limit
 from citewell.server.offer import chosen_model, chosen_providers
 from citewell.server.refusals import Refusal, blaming
@@ -24,60 +35,64 @@ router = APIRouter()
 
 
 @router.post("/runs", status_code=202)
-async def start_research(body: NewResearch, response: Response, service: Served) -> Entry:
+async def start_research(body: NewResearch, service: Served) -> Entry:
     """Research a question. `{"question": "…"}` is enough."""
-    with service.dispatcher.place():
-        request = ResearchRequest(**await _fields(body, service))
-        with blaming("question"):
-            return started(await create_run(request, service.parts()), response, service)
+    request = ResearchRequest(**await _fields(body, service))
+    return await start(partial(create_run, request), "question", service)
 
 
 @router.post("/briefs", status_code=202)
-async def start_brief(body: NewBrief, response: Response, service: Served) -> Entry:
+async def start_brief(body: NewBrief, service: Served) -> Entry:
     """Compare the competitors in a market."""
-    with service.dispatcher.place():
-        request = BriefRequest(**await _fields(body, service))
-        with blaming("topic"):
-            return started(await create_brief(request, service.parts()), response, service)
+    request = BriefRequest(**await _fields(body, service))
+    return await start(partial(create_brief, request), "topic", service)
 
 
 @router.post("/audits", status_code=202)
-async def start_audit(body: NewAudit, response: Response, service: Served) -> Entry:
+async def start_audit(body: NewAudit, service: Served) -> Entry:
     """Check each claim of anyone's report against what it cites, or against `sources`."""
     model = chosen_model(body.model, service.options)
-    with service.dispatcher.place(), blaming("text" if body.upload is None else "upload"):
+
+    async def create(parts: Parts) -> Run:
         report = await asyncio.to_thread(_report, body, service)
+        has_its_own = body.sources is None and _is_bundle(report)
         with blaming("sources"):
-            has_its_own = body.sources is None and _is_bundle(report)
             sources = await service.sources([] if has_its_own else body.sources)
-        run, _ = await create_audit(report, sources, body.fetch, service.parts(), model)
-        return started(run, response, service)
+        return (await create_audit(report, sources, body.fetch, parts, model))[0]
+
+    return await start(create, "text" if body.upload is None else "upload", service)
 
 
 @router.post("/podcasts", status_code=202)
-async def start_podcast(body: NewPodcast, response: Response, service: Served) -> Entry:
+async def start_podcast(body: NewPodcast, service: Served) -> Entry:
     """Write a podcast's script from a finished run. `POST …/audio` then records it."""
-    model = chosen_model(body.model, service.options)
-    with service.dispatcher.place(), blaming("run"):
-        await _require_finished(body.run, service)
-        run = await create_podcast(body.run, service.parts(), minutes=body.minutes, model=model)
-        return started(run, response, service)
+    return await _retell(partial(create_podcast, minutes=body.minutes), body, service)
 
 
 @router.post("/posts", status_code=202)
-async def start_post(body: NewPost, response: Response, service: Served) -> Entry:
+async def start_post(body: NewPost, service: Served) -> Entry:
     """Write a post from a finished run."""
-    model = chosen_model(body.model, service.options)
-    with service.dispatcher.place(), blaming("run"):
-        await _require_finished(body.run, service)
-        run = await create_post(body.run, service.parts(), platform=body.platform, model=model)
-        return started(run, response, service)
+    return await _retell(partial(create_post, platform=body.platform), body, service)
 
 
-def started(run: Run, response: Response, service: Service) -> Entry:
-    service.dispatcher.submit(run.id)
-    response.headers["Location"] = f"/api/runs/{run.id}"
+async def start(create: Callable[[Parts], Awaitable[Run]], field: str, service: Service) -> Entry:
+    """`create` stores a queued run. `field` is blamed for bad input that names no other."""
+    with service.dispatcher.place(), blaming(field):
+        run = await create(service.parts())
+        service.dispatcher.submit(run.id)
     return Entry.of(run)
+
+
+async def _retell(
+    create: Callable[..., Awaitable[Run]], body: Retelling, service: Service
+) -> Entry:
+    model = chosen_model(body.model, service.options)
+    try:
+        await asyncio.to_thread(service.library.written, body.run)
+    except Refusal as refusal:
+        refusal.field = "run"
+        raise
+    return await start(partial(create, body.run, model=model), "run", service)
 
 
 async def _fields(body: Searching, service: Service) -> dict[str, Any]:
@@ -103,11 +118,3 @@ def _report(body: NewAudit, service: Service) -> str | Path:
 
 def _is_bundle(report: str | Path) -> bool:
     return isinstance(report, Path) and report.suffix.lower() == ".zip"
-
-
-async def _require_finished(run_id: str, service: Service) -> None:
-    try:
-        await asyncio.to_thread(service.library.written, run_id)
-    except Refusal as refusal:
-        refusal.field = "run"
-        raise

@@ -3,15 +3,16 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter
 
 from citewell.api.resume import FINISHED, take_feedback
 from citewell.errors import InputError
 from citewell.server.bodies import Feedback
-from citewell.server.refusals import Refusal, blaming
+from citewell.server.refusals import Refusal
 from citewell.server.replies import Entry
-from citewell.server.routes.starting import started
+from citewell.server.routes.starting import start
 from citewell.server.service import Served, Service
 from citewell.store.runs import Run
 
@@ -23,17 +24,13 @@ _RESUMABLE = ("research", "brief", "audit", "podcast", "post")
 
 
 @router.post("/runs/{id}/feedback", status_code=202)
-async def give_feedback(id: str, body: Feedback, response: Response, service: Served) -> Entry:
+async def give_feedback(id: str, body: Feedback, service: Served) -> Entry:
     """Answer a review. Feedback on finished research starts a deeper run, with a new id."""
     async with _changing(id, service) as run:
         if run.kind != "research" or run.status not in ("awaiting_feedback", *FINISHED):
             raise _conflict(run, "Only research that is finished or in review takes feedback.")
-        with service.dispatcher.place():
-            await asyncio.to_thread(service.library.check_sources, run)
-            with blaming("text"):
-                return started(
-                    await take_feedback(run, body.text, service.parts()), response, service
-                )
+        await asyncio.to_thread(service.library.check_sources, run)
+        return await start(partial(take_feedback, run, body.text), "text", service)
 
 
 @router.post("/runs/{id}/cancel")
