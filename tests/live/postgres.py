@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.live.programs import from_conda_forge, run, unused_port
+from tests.live.programs import LIVE, from_conda_forge, run, unused_port
 
 PASSWORD = "s3cret-pw"
 # Unlike SQLite's order, and like that of most servers: case and punctuation count last.
@@ -42,7 +42,7 @@ class Postgres:
         self._as_user = {"user": "nobody", "cwd": folder} if os.geteuid() == 0 else {}
         if self._as_user:
             shutil.chown(folder, "nobody")
-        self._programs = self._reachable(_programs())
+        self._programs = _programs(folder)
         with unused_port() as self.port:
             fixed = ["listen_addresses=127.0.0.1", "unix_socket_directories=", f"port={self.port}"]
         self._settings = [word for setting in (*fixed, *settings) for word in ("-c", setting)]
@@ -91,12 +91,6 @@ class Postgres:
         self.process.send_signal(signal.SIGQUIT)
         self.process.wait(60)
 
-    def _reachable(self, programs):
-        """An installation inside root's own folders is closed to the server's user."""
-        if self._as_user and not all(p.stat().st_mode & 0o001 for p in programs.parents):
-            return shutil.copytree(programs.parent, self._folder / "copy", symlinks=True) / "bin"
-        return programs
-
 
 @contextmanager
 def serving(*settings):
@@ -109,8 +103,17 @@ def serving(*settings):
             server.stop()
 
 
-def _programs():
+def _programs(scratch):
     """The folder of `postgres` and `initdb`."""
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/postgres"), reverse=True)
-    found = shutil.which("postgres") or next(iter(debian), None)
-    return Path(found or from_conda_forge("postgres", "postgresql")).resolve().parent
+    for found in filter(None, [shutil.which("postgres"), *debian]):
+        if _is_open(program := Path(found).resolve()):
+            return program.parent
+    folder = LIVE if _is_open(LIVE / "postgres") else scratch
+    return from_conda_forge("postgres", "postgresql", folder).parent
+
+
+def _is_open(path):
+    """Under root, the server's user cannot get into folders such as /root."""
+    closed = (folder.exists() and not folder.stat().st_mode & 0o001 for folder in path.parents)
+    return os.geteuid() != 0 or not any(closed)

@@ -14,16 +14,16 @@ from filelock import FileLock
 LIVE = Path(os.environ.get("CITEWELL_LIVE_DIR") or Path(__file__).parents[2] / ".live").resolve()
 
 
-def from_conda_forge(name, package):
-    """The path of a program, which is installed under LIVE the first time."""
-    program = LIVE / name / "bin" / name
-    LIVE.mkdir(parents=True, exist_ok=True)
-    with FileLock(LIVE / f"{name}.lock"):
+def from_conda_forge(name, package, folder=LIVE):
+    """The path of a program, which is installed in the folder the first time."""
+    program = folder / name / "bin" / name
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / f"{name}.lock"):
         if not program.exists():
             if not shutil.which("micromamba"):
                 pytest.fail(f"The live tests need {name} or micromamba on PATH.")
             channel = ["--override-channels", "-c", "conda-forge"]
-            run("micromamba", "create", "-yq", "-p", LIVE / name, *channel, package)
+            run("micromamba", "create", "-yq", "-p", folder / name, *channel, package)
     return program
 
 
