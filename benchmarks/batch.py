@@ -28,7 +28,7 @@ from tests.fakes.sites import Sites, article
 
 SEARCH_SECONDS, PAGE_SECONDS = 1.0, 0.5
 HOSTS, PAGES, PARAGRAPHS = 20, 5, 8
-ALONE, FEW = 9, 20
+ALONE, FEW = 8, 20
 _SYLLABLES = "ba de fi go ku la me ni po ru".split()
 _MENU = "<nav>" + "".join(f'<a href="/section/{n}">Section {n}</a>' for n in range(100)) + "</nav>"
 
@@ -148,7 +148,7 @@ def describe(alone, few, many, jobs):
         f"{rate / min(by_jobs, by_cores):.0%} of the lower ceiling"
     )
     print(f"Each: {many.marks[-1][1] / count:.2f} s of CPU, {searches:.1f} searches; {right} right")
-    print(f"Peak memory with readers: {few.megabytes:.0f} MB for {FEW}, {many.megabytes:.0f} MB")
+    print(f"Peak MB with readers: {few.megabytes:.0f} for {FEW}, {many.megabytes:.0f} for {count}")
 
 
 def main():

@@ -33,6 +33,8 @@ def engine(home, _engine, monkeypatch):
     _engine.__init__(partial(find, _engine.base))
     for name, value in environment(_engine.base, "tavily").items():
         monkeypatch.setenv(name, value)
+    for model in ("RERANKER", "EMBEDDER", "ENTAILMENT_MODEL"):
+        monkeypatch.setenv(f"CITEWELL_{model}", "none")
     return _engine
 
 

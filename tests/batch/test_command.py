@@ -137,7 +137,6 @@ def test_one_budget_is_for_all_questions_and_all_reruns(batch, reports, engine):
 
 
 def test_a_larger_budget_finishes_a_report_that_was_cut_short(reports, engine, monkeypatch):
-    monkeypatch.setenv("CITEWELL_ENTAILMENT_MODEL", "none")
     with language_model(Researcher()) as fake:
         for name, value in fake.environment("anthropic").items():
             monkeypatch.setenv(name, value)

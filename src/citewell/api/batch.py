@@ -82,7 +82,8 @@ class Batch:
             self.results.leave_the_rest(note)
             self._folder.save_summary(self.results.entries)
         errors = list(self.results.errors.values())
-        if not self.results.has_reports and (fault or len(set(map(str, errors))) == 1):
+        all_alike = len(errors) == len(self.results.places) and len(set(map(str, errors))) == 1
+        if all_alike or (fault and not self.results.has_reports):
             raise fault or errors[0]
         self._deliver_in_order(to_the_end=True)
         if fault:
@@ -125,11 +126,14 @@ class Batch:
     async def _load_shared_parts(self) -> None:
         """Once and in plain view, or each of the first runs would load a copy of its own."""
         request, parts = self._request, self._parts
+        paths = [source for source in request.sources if not is_address(source)]
         if parts.settings.database_url:
+            # Workers load their own models, but the files are read here.
+            await parts.folders(paths)
             return
         if request.model != NO_MODEL:
             await asyncio.to_thread(open_model, str(request.model), parts.settings.environment)
-        if paths := [source for source in request.sources if not is_address(source)]:
+        if paths:
             await parts.corpus(paths)
         await parts.reranker()
         if request.model != NO_MODEL:
@@ -179,7 +183,10 @@ class Batch:
 
     def _show(self, question: str, status: str, done: int, total: int) -> None:
         count = f"[{done:{len(str(total))}}/{total}]"
-        self._events.emit("status", f"{count} {status:11} {shorten(question, 70)}")
+        # Until there is a report, the cause may be one that stops the batch and is told then.
+        error = self.results.errors.get(question) if self.results.has_reports else None
+        line = f"{count} {status:11} {shorten(question, 70)}"
+        self._events.emit("status", line, str(error or ""))
         self._events.progress("Researching", done, total)
 
     def _say_out_of_money(self) -> str:

@@ -88,6 +88,7 @@ def batch(
     from citewell.api.request import checked_sources
     from citewell.cli.progress import watched_parts
     from citewell.cli.request import request_from
+    from citewell.cli.research import _suggest_model
 
     request, suffix = request_from(context.params), _suffix(file_format)
     folder = output or Path("reports" if file == _STANDARD_INPUT else f"{Path(file).stem}-reports")
@@ -95,6 +96,8 @@ def batch(
         raise InputError(f"The summary would replace {file}: give another folder with -o.")
     if is_within(path, checked_sources(request.sources)):
         request = replace(request, ignored=(str(path),))
+    if model is None and not quiet:
+        _suggest_model()
     with asyncio.Runner() as runner:
         try:
             with watched_parts(quiet, keep_notices=True) as parts:

@@ -80,7 +80,7 @@ class RunLedger:
     def _release_dead(self) -> bool:
         """A process that was killed has not released what it reserved."""
         sql = "SELECT id, run_id FROM reservations WHERE ledger = ?"
-        holders = dict(self._database.execute(sql, self._name))
+        holders: dict[str, str] = dict(self._database.execute(sql, self._name))
         dead = {run for run in set(holders.values()) if self._runs.get(run).status != "running"}
         # By id, since the run may be resumed meanwhile, and reserve anew.
         for reservation in (name for name, run in holders.items() if run in dead):
