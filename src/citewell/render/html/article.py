@@ -40,13 +40,15 @@ class Note:
         return claim.quotes[0].text if is_quote else ""
 
 
+# What asserts nothing gets no note, and is not counted.
+Sentence = Note | Claim
+
+
 @dataclass(frozen=True)
 class Table:
-    """A cell is None where nothing was found, and is missing where nothing was said."""
-
     rows: list[str]
     columns: list[str]
-    cells: dict[tuple[str, str], list[Note | None]]
+    cells: dict[tuple[str, str], list[Sentence]]
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Part:
     """What stands under one subheading: paragraphs and tables."""
 
     heading: str | None
-    blocks: list[list[Note] | Table]
+    blocks: list[list[Sentence] | Table]
 
 
 class Article:
@@ -86,20 +88,22 @@ class Article:
             blocks = groupby(under, key=lambda claim: (claim.block, claim.cell is None))
             yield Part(heading, [self._block(list(claims)) for _, claims in blocks])
 
-    def _block(self, claims: list[Claim]) -> list[Note] | Table:
-        notes = [self._body_note(claim) for claim in claims]
-        cells: dict[tuple[str, str], list[Note | None]] = {}
-        for claim, note in zip(claims, notes, strict=True):
+    def _block(self, claims: list[Claim]) -> list[Sentence] | Table:
+        sentences = [self._sentence(claim) for claim in claims]
+        cells: dict[tuple[str, str], list[Sentence]] = {}
+        for claim, sentence in zip(claims, sentences, strict=True):
             if claim.cell:
-                cells.setdefault((claim.cell.row, claim.cell.column), []).append(note)
+                cells.setdefault((claim.cell.row, claim.cell.column), []).append(sentence)
         if not cells:
-            return [note for note in notes if note]
+            return sentences
         rows, columns = (list(dict.fromkeys(labels)) for labels in zip(*cells, strict=True))
         return Table(rows, columns, cells)
 
-    def _body_note(self, claim: Claim) -> Note | None:
-        if claim.is_blank:
-            return None
+    def _sentence(self, claim: Claim) -> Sentence:
+        is_bare = claim.verdict == "unchecked" and not (claim.checks or claim.cites)
+        is_conversation = self._report.kind == "chat" and is_bare
+        if claim.is_blank or is_conversation:
+            return claim
         group, lost = self._findings[id(claim)]
         # Where a recheck changed nothing, the verdict says more.
         return self._note(claim, claim.verdict if group == "unchanged" else group, lost)

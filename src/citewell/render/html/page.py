@@ -50,6 +50,8 @@ def _templates() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(wording=wording, address_of=address_of, link_to=link_to, signature=SIGNATURE)
+    templates.globals.update(
+        wording=wording, address_of=address_of, link_to=link_to, signature=SIGNATURE
+    )
     templates.filters.update(shorten=shorten)
     return templates

@@ -25,14 +25,32 @@ export async function watch(report) {
     if (isActive(run)) slot.replaceChildren(working);
     run = await follow(path, timeline, working);
     if (isFinished(run)) return;
-    const review = run.status === "awaiting_feedback" && (await get(path)).review;
-    run = await new Promise((goOn) => {
-      const answer = async (text) => goOn(await post(`${path}/feedback`, { text }));
-      const resume = async () => goOn(await post(`${path}/resume`));
-      const form = review ? reviewForm(review, answer) : stoppedForm(run, resume);
-      slot.replaceChildren(form);
-      form.querySelector(".primary").focus({ preventScroll: true });
-    });
+    run = await waitForUser(path, run, slot);
+    scrollTo(0, 0);
+  }
+}
+
+/** Shows a stopped run's review, or offers to resume it. Resolves to its entry once it goes on. */
+async function waitForUser(path, run, slot) {
+  const review = run.status === "awaiting_feedback" && (await get(path)).review;
+  return new Promise((goOn) => {
+    const send = async (route, body) => goOn(await steer(path, route, body, run.status));
+    const form = review
+      ? reviewForm(review, (text) => send("feedback", { text }))
+      : stoppedForm(run, () => send("resume"));
+    slot.replaceChildren(form);
+    form.querySelector(".primary").focus({ preventScroll: true });
+  });
+}
+
+/** It is no fault if another tab, or the server at its restart, has moved the run on already. */
+async function steer(path, route, body, shownStatus) {
+  try {
+    return await post(`${path}/${route}`, body);
+  } catch (error) {
+    const now = await get(path);
+    if (now.status === shownStatus) throw error;
+    return now;
   }
 }
 

@@ -15,6 +15,7 @@ export async function showRun(id, options) {
     showActions(report, options);
     await watch(report);
     report = await get(`/runs/${id}`);
+    scrollTo(0, 0);
   }
   await showReport(report, options);
 }

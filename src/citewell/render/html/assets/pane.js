@@ -40,13 +40,13 @@ export class Pane {
     this.#revealQuote();
   }
 
-  open(takeFocus) {
+  open({ byKeyboard }) {
     if (!this.isDocked) {
       this.#sheet.append(this.#pane);
       this.#sheet.showModal();
       this.#revealQuote();
     }
-    if (takeFocus || this.#sheet.open) this.#pane.focus({ preventScroll: true });
+    if (byKeyboard || this.#sheet.open) this.#pane.focus({ preventScroll: true });
   }
 
   /** Scrolls no further than it takes to show the first quote, so the verdict stays in sight. */

@@ -10,7 +10,7 @@ class ReportView extends HTMLElement {
 
   connectedCallback() {
     if (this.#pane || !this.querySelector(".claim")) return;
-    this.#pane = new Pane(this, () => this.#chosen.querySelector(".mark").focus());
+    this.#pane = new Pane(this, () => this.#focusMark());
     this.addEventListener("click", (event) => this.#onClick(event));
     this.addEventListener("keydown", (event) => this.#onKey(event));
     for (const filter of this.querySelectorAll("[data-filter]")) filter.disabled = false;
@@ -30,31 +30,35 @@ class ReportView extends HTMLElement {
   }
 
   #onClick(event) {
-    const target = event.target.closest(".claim, [data-step], [data-filter], .jumps a");
-    if (!target) return;
-    if (target.dataset.step) this.#step(Number(target.dataset.step));
-    else if (target.dataset.filter) this.#filter(target);
-    else if (target.hash) this.querySelector(`${target.hash}.trail details`)?.setAttribute("open", "");
+    const within = (selector) => event.target.closest(selector);
+    if (within("[data-step]")) this.#step(Number(within("[data-step]").dataset.step));
+    if (within("[data-filter]")) this.#filter(within("[data-filter]"));
+    if (within('.jumps [href$="-trail"]')) this.querySelector(".trail details").open = true;
     // Dragging over words selects them, and should not also change the pane.
-    else if (event.target.closest(".mark") || getSelection().isCollapsed) {
+    if (within(".mark") || (within(".claim") && getSelection().isCollapsed)) {
       event.preventDefault();
-      this.#choose(target);
+      this.#choose(within(".claim"));
       const byKeyboard = event.detail === 0;
-      if (!byKeyboard) target.querySelector(".mark").focus({ preventScroll: true });
-      this.#pane.open(byKeyboard);
+      this.#focusMark({ preventScroll: true, focusVisible: byKeyboard });
+      this.#pane.open({ byKeyboard });
     }
+  }
+
+  #focusMark(options) {
+    this.#chosen.querySelector(".mark").focus(options);
   }
 
   #onKey(event) {
     const step = STEP_KEYS[event.key];
     const isOnMark = event.target.matches(".mark");
-    if (!step || !this.#chosen || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (!step || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (!isOnMark && !this.#chosen) return;
     // Elsewhere the arrows scroll, as they always do.
     if (event.key.startsWith("Arrow") && !isOnMark) return;
     event.preventDefault();
     if (isOnMark) this.#choose(event.target.closest(".claim"));
     this.#step(step);
-    if (isOnMark) this.#chosen.querySelector(".mark").focus({ preventScroll: true });
+    if (isOnMark) this.#focusMark({ preventScroll: true });
   }
 
   #step(by) {
