@@ -33,7 +33,6 @@ from tests.fakes.search import Search, environment
 from tests.fakes.server import serve
 from tests.fakes.sites import article
 from tests.jobs.kills import ASPECTS, MODEL, ModelCall, asgi, recorded_calls
-from tests.jobs.scripted import until
 from tests.live.postgres import serving
 
 # The seconds that each reply takes.
@@ -140,7 +139,11 @@ class Fleet(ExitStack):
             ids.append((await create_run(request, self.parts)).id)
             self.world.runs[topic] = ids[-1]
             await queue.submit(ids[-1])
-        await asyncio.gather(*map(queue.wait, ids))
+        ended = asyncio.gather(*map(queue.wait, ids))
+        while not (await asyncio.wait([ended], timeout=1))[0]:
+            if all(worker.poll() is not None for worker in self.workers):
+                sys.exit("The workers have all stopped. Run `citewell worker` to see why.")
+        await ended
         return ids, 60 * count / (time.monotonic() - started)
 
     def meters(self):
@@ -186,7 +189,9 @@ async def faults(fleet, queue):
     fleet.postgres.execute(_COUNT_REPORTS)
     pages = fleet.world.kinds["page"]
     chance, batch = random.Random(0), asyncio.create_task(fleet.research(queue, FAULT_RUNS))
-    await until(lambda: fleet.world.kinds["page"] > pages)
+    # The kills begin once the runs have something to lose.
+    while fleet.world.kinds["page"] == pages and not batch.done():
+        await asyncio.sleep(0.1)
     for kill in range(KILLS):
         await asyncio.sleep(chance.uniform(2, 8))
         fleet.workers.pop(chance.randrange(WORKERS)).kill()
