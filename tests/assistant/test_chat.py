@@ -54,6 +54,7 @@ async def test_a_greeting_and_the_date_need_no_tool(world):
     today = f"Today is {date.today().isoformat()}."
     turn = await world.ask("What is the date?", today)
     assert (texts(turn.claims()), turn.status, tool_uses(turn)) == ([today], "complete", [])
+    assert f"{date.today():%A}" in (await world.ask("What day is it?")).extras["answer"]
 
 
 async def test_a_follow_up_is_checked_against_earlier_snapshots(world):
@@ -63,7 +64,8 @@ async def test_a_follow_up_is_checked_against_earlier_snapshots(world):
     [claim] = turn.claims()
     assert claim.cites == ("S2", "S1") and claim.checks[0].name == "comparison"
     assert len(turn.withheld) == 1 and not tool_uses(turn) and "27.4 °C" in world.prompt
-    turn = await world.ask("Which is hotter?", "Bangalore is hotter than Dubai.")
+    turn = await world.ask("Which is hotter?", "Bangalore is hotter. Paris is 38.1 °C. Bangalore.")
+    assert len(turn.withheld) == 3
     assert texts(turn.claims())[0] == "Dubai is hotter than Bangalore."
     assert turn.withheld[0].verdict == "contradicted"
     assert "64%." not in world.prompt.replace("(Bangalore) is 64%.", "")

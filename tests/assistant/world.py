@@ -69,6 +69,7 @@ class World:
         self.script(*replies)
         options = {"thread": "test", "model": MODEL if replies else "none", **options}
         turn = await reply(message, ChatOptions(**options), self.parts(origin), **(hooks or {}))
+        # A failing test then shows why a sentence was withheld.
         print(turn.extras["answer"], [(c.text, c.reason) for c in turn.withheld], turn.notices)
         return turn
 

@@ -13,8 +13,8 @@ from citewell.assistant.tools import Toolbox
 from citewell.evidence.report import Report
 from citewell.inference.language import (
     Delta,
-    LanguageModel,
     Message,
+    Metered,
     PromptTooLongError,
     Tool,
     ToolCall,
@@ -32,7 +32,7 @@ _RESIZES = 3
 class Agent:
     """`briefing` is the report that the chat is about, if any."""
 
-    model: LanguageModel
+    model: Metered
     toolbox: Toolbox
     outbound: Outbound
     answer: Answer

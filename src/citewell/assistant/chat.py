@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING
 
 from citewell.api.request import checked_question
@@ -23,7 +23,7 @@ from citewell.assistant.turns import KIND, ToolUse, answer_text, typed_messages
 from citewell.errors import InputError
 from citewell.evidence.claims import Claim
 from citewell.evidence.codec import to_data
-from citewell.evidence.report import Metrics, Report, Section, Usage
+from citewell.evidence.report import Metrics, Report, Section, Status, Usage
 from citewell.evidence.sources import Source
 from citewell.inference.language import suggest_model_flag
 from citewell.parts import Parts
@@ -57,61 +57,38 @@ async def reply(
     which is not. Without `consent`, whatever needs it is refused. `typed` is False for a message
     that a server's prompt wrote. If this is cancelled, the thread keeps what was already shown.
     """
-    started, settings = time.monotonic(), parts.settings
-    message, options = (
-        checked_question(message, settings.max_question_characters),
-        options.checked(),
+    settings, options = parts.settings, options.checked()
+    message = checked_question(message, settings.max_question_characters)
+    providers = (
+        choose_providers(options.providers, settings.environment) if options.uses_web else []
     )
     about = await asyncio.to_thread(_report_to_discuss, options.run, parts)
-    providers = choose_providers(options.providers, settings.environment) * options.uses_web
+    log = _Log(options.thread, typed, about, parts)
     name = model_name(options.model, settings.model)
     model = await open_chat_model(name, parts) if name != NO_MODEL else None
-    threads = threads_of(parts)
-    earlier = await asyncio.to_thread(threads.turns, options.thread)
-    shelf = await asyncio.to_thread(Shelf, options.thread, threads, parts.store.snapshots)
-    briefing = _BRIEFING + (await adopt(about, shelf, parts.store)).text if about else ""
-    shelf.fresh.clear()
+    earlier, shelf, briefing = await _open_thread(options.thread, about, parts)
     if model is None and all(turn.model for turn in earlier):
         parts.events.notice(_what_a_model_adds(parts))
 
-    # The report's question opens the conversation, as if the user had just asked it.
+    # A report opens the conversation, as if the user had just asked its question.
     past = [about, *earlier] if about else earlier
-    outbound = Outbound([*typed_messages(earlier), *[message] * typed], shelf, consent)
-    gate = Gate(shelf, parts.checker, message, routing.things_named(message, past))
     said = [message, *(f"{turn.question} {answer_text(turn.claims())}" for turn in past)]
+    gate = Gate(shelf, parts.checker, message, routing.things_named(message, past))
     answer = Answer(gate, said, on_sentence)
-    has_subject = not routing.lacks_its_subject(message, past)
+    outbound = Outbound(typed_messages(earlier) + ([message] if typed else []), shelf, consent)
     async with parts.web(providers, SearchOptions(options.pages)) as web:
         window = model.window if model else None
         toolbox = build_toolbox(options, window, server_tools, shelf, outbound, web, parts)
-        responder = Responder(
-            message, past, has_subject, toolbox, shelf, gate, answer, parts.reranker, parts.events
-        )
+        responder = Responder(message, past, toolbox, gate, answer, parts.reranker, parts.events)
         agent = None
         if model:
             agent = Agent(model, toolbox, outbound, answer, on_thinking, earlier, briefing, message)
-
-        def record() -> Report:
-            spent = model.budget.spent if model else Usage()
-            report = _assemble(responder, spent, agent.turns if agent else 0, started)
-            extras = {"thread": options.thread, "typed": typed}
-            extras["compacted_turns"] = agent.compacted if agent else 0
-            return replace(
-                report,
-                parent=about.id if about else None,
-                model=model.name if model else None,
-                notices=parts.events.notices,
-                extras=report.extras | extras,
-            )
-
         try:
             await responder.respond(agent, settings.chat_turns)
         except asyncio.CancelledError:
-            threads.add_turn(options.thread, replace(record(), status="interrupted"))
+            log.add(responder, agent, "interrupted")
             raise
-    report = record()
-    await asyncio.to_thread(threads.add_turn, options.thread, report)
-    return report
+    return await asyncio.to_thread(log.add, responder, agent, responder.status)
 
 
 def history(thread: str, parts: Parts) -> list[Report]:
@@ -123,8 +100,7 @@ async def attach(uri: str, text: str, options: ChatOptions, parts: Parts) -> Sou
     """Adds a server's resource to the thread, as a turn in which a tool read it."""
     from citewell.assistant.borrowed import shelved
 
-    threads = threads_of(parts)
-    shelf = await asyncio.to_thread(Shelf, options.thread, threads, parts.store.snapshots)
+    _, shelf, _ = await _open_thread(options.thread, None, parts)
     result = await shelved(text, uri, uri, "", shelf, options.pages * options.characters)
     use = ToolUse("resource", {"uri": uri}, result.text, tuple(shelf.fresh))
     report = Report(
@@ -135,12 +111,23 @@ async def attach(uri: str, text: str, options: ChatOptions, parts: Parts) -> Sou
         sources=tuple(result.sources),
         extras={"thread": options.thread, "answer": "", "tool_calls": to_data([use])},
     )
-    await asyncio.to_thread(threads.add_turn, options.thread, report)
+    await asyncio.to_thread(threads_of(parts).add_turn, options.thread, report)
     return result.sources[0]
 
 
 def threads_of(parts: Parts) -> Threads:
     return Threads(parts.store.database, parts.store.snapshots)
+
+
+async def _open_thread(
+    thread: str, about: Report | None, parts: Parts
+) -> tuple[list[Report], Shelf, str]:
+    """Its turns, its sources, and what a model is told of the report that it is about."""
+    threads = threads_of(parts)
+    shelf = await asyncio.to_thread(Shelf, thread, threads, parts.store.snapshots)
+    briefing = _BRIEFING + (await adopt(about, shelf, parts.store)).text if about else ""
+    shelf.fresh.clear()
+    return await asyncio.to_thread(threads.turns, thread), shelf, briefing
 
 
 def _report_to_discuss(run: str | None, parts: Parts) -> Report | None:
@@ -158,27 +145,49 @@ def _what_a_model_adds(parts: Parts) -> str:
     )
 
 
-def _assemble(responder: Responder, spent: Usage, turns: int, started: float) -> Report:
-    answer, toolbox = responder.answer, responder.toolbox
-    cited = [cite for claim in (*answer.claims, *answer.withheld) for cite in claim.cites]
-    read = [source for use in toolbox.uses for source in use.sources]
-    ids = dict.fromkeys([*cited, *read, *responder.shelf.fresh])
-    searches = tuple(search for result in toolbox.results for search in result.searches)
-    return Report(
-        id=secrets.token_hex(6),
-        question=responder.message,
-        status=responder.status,
-        kind=KIND,
-        sections=(Section(_SECTION, tuple(answer.claims)),) if answer.claims else (),
-        withheld=tuple(answer.withheld),
-        sources=tuple(responder.shelf.sources[source] for source in ids),
-        searches=searches,
-        metrics=Metrics(
-            **asdict(sum((result.usage for result in toolbox.results), spent)),
-            rounds=turns,
-            searches=len(searches),
-            sources=len(ids),
-            seconds=round(time.monotonic() - started, 2),
-        ),
-        extras={"answer": answer_text(answer.claims), "tool_calls": to_data(toolbox.uses)},
-    )
+@dataclass(frozen=True)
+class _Log:
+    """Stores a turn as its report."""
+
+    thread: str
+    typed: bool
+    about: Report | None
+    parts: Parts
+    started: float = field(default_factory=time.monotonic)
+
+    def add(self, responder: Responder, agent: Agent | None, status: Status) -> Report:
+        answer, toolbox, shelf = responder.answer, responder.toolbox, responder.gate.shelf
+        cited = [cite for claim in (*answer.claims, *answer.withheld) for cite in claim.cites]
+        read = [source for use in toolbox.uses for source in use.sources]
+        sources = tuple(shelf.sources[i] for i in dict.fromkeys([*cited, *read, *shelf.fresh]))
+        searches = tuple(search for result in toolbox.results for search in result.searches)
+        spent = agent.model.budget.spent if agent else Usage()
+        report = Report(
+            id=secrets.token_hex(6),
+            question=responder.message,
+            status=status,
+            kind=KIND,
+            parent=self.about.id if self.about else None,
+            model=agent.model.name if agent else None,
+            sections=(Section(_SECTION, tuple(answer.claims)),) if answer.claims else (),
+            withheld=tuple(answer.withheld),
+            notices=self.parts.events.notices,
+            sources=sources,
+            searches=searches,
+            metrics=Metrics(
+                **asdict(sum((result.usage for result in toolbox.results), spent)),
+                rounds=agent.turns if agent else 0,
+                searches=len(searches),
+                sources=len(sources),
+                seconds=round(time.monotonic() - self.started, 2),
+            ),
+            extras={
+                "thread": self.thread,
+                "answer": answer_text(answer.claims),
+                "tool_calls": to_data(toolbox.uses),
+                "compacted_turns": agent.compacted if agent else 0,
+                "typed": self.typed,
+            },
+        )
+        threads_of(self.parts).add_turn(self.thread, report)
+        return report

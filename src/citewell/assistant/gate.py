@@ -4,27 +4,25 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 from itertools import permutations
 
-from citewell.assistant import sums
+from citewell.assistant import clock, sums
 from citewell.assistant.pieces import Piece
 from citewell.assistant.quoting import word_for_word
 from citewell.assistant.shelf import Shelf
-from citewell.checks.agreement import agrees
 from citewell.checks.checker import Checker
 from citewell.checks.comparatives import compares, find_comparatives
 from citewell.checks.comparison import NAME as COMPARISON
 from citewell.checks.comparison import check_comparison
 from citewell.checks.figures import find_figures
 from citewell.checks.finding import Finding
-from citewell.checks.grammar import keywords, parts_of, subject_of
+from citewell.checks.grammar import keywords, parts_of
 from citewell.checks.name_check import lacking_words
 from citewell.checks.names import find_names
 from citewell.checks.premise import with_context
 from citewell.checks.selection import Statement
 from citewell.evidence.claims import Check, Claim
-from citewell.evidence.sources import Document, Reading, Snapshot
+from citewell.evidence.sources import Reading
 from citewell.loop.model.vetting import refused
 from citewell.loop.model.wording import new_addresses
 from citewell.web import weather
@@ -33,8 +31,8 @@ _PREAMBLE = re.compile(
     r"^(?:(?:Sure|So|Well|Also|Overall|In short|In summary|(?:Based on|According to) "
     r"(?:the|your|these|those|my) [a-z ]{1,40}),\s+)+"
 )
-_NOW = re.compile(r"\b(?:today|date|year|day)\b", re.IGNORECASE)
 _BARE_DEGREES = re.compile(r"(?<=\d) ?(?:°|degrees\b)(?! ?(?:[CF]\b|(?i:celsius|fahrenheit)))")
+_AFTER_A_SUBJECT = re.compile(r"['’]s | (?:currently |now )?(?:is|was|has|had|[a-z]+ed)\b")
 _SUMS_TRIED = 3
 _MOST_RANKED = 6
 
@@ -71,8 +69,8 @@ class Gate:
             return _refused(text, f"it cites {unknown[0]}, which this thread never read")
         if formula := sums.stated_formula(text):
             return sums.check_result(text, *await self.shelf.add([sums.calculation(formula)]))
-        if _tells_the_date(text):
-            cites = [*cites, (await self.shelf.add([_calendar()]))[0].source.id]
+        if clock.tells_the_date(text):
+            cites = [*cites, (await self.shelf.add([clock.calendar()]))[0].source.id]
         if not self.shelf.sources:
             return _refused(text, "nothing was read that could back it")
         readings = await asyncio.to_thread(self.shelf.current)
@@ -188,7 +186,7 @@ def _ranks_too(text: str, claim: Claim) -> bool:
 def _stranger(text: str, readings: Sequence[Reading]) -> str | None:
     """A subject such as "Paris", which the checker takes for a plain word as it comes first."""
     for name in find_names(text, openers=True)[:1]:
-        is_subject = name.start == 0 and name.text == subject_of(text)
+        is_subject = name.start == 0 and _AFTER_A_SUBJECT.match(text, name.end)
         if is_subject and name.words == lacking_words(name, Statement(text, readings)):
             return name.text
     return None
@@ -211,17 +209,3 @@ def _fault(text: str, readings: Sequence[Reading]) -> str | None:
 
 def _refused(text: str, reason: str) -> Claim:
     return refused(Claim(text=text), "source", reason)
-
-
-def _calendar() -> Reading:
-    today = date.today()
-    written = f"{today:%A}, {today.day} {today:%B %Y}"
-    text = f"Today's date is {written}. The current year is {today.year}."
-    return Reading.of(Document(Snapshot(text, "clock"), "This computer's clock"), "clock:", "tool")
-
-
-def _tells_the_date(text: str) -> bool:
-    today, figures = find_figures(date.today().isoformat())[0], find_figures(text)
-    is_today = all(agrees(figure, today) for figure in figures)
-    says_when = bool(figures) or f"{date.today():%A}" in text
-    return is_today and says_when and bool(_NOW.search(text) or text.startswith("It"))

@@ -4,13 +4,12 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from citewell.assistant import routing
+from citewell.assistant import clock, routing
 from citewell.assistant.agent import Agent
 from citewell.assistant.answer import Answer
 from citewell.assistant.gate import Gate
-from citewell.assistant.quoting import best_sentences
+from citewell.assistant.quoting import best_sentences, statements
 from citewell.assistant.remarks import remark
-from citewell.assistant.shelf import Shelf
 from citewell.assistant.tools import Toolbox
 from citewell.control.events import Events
 from citewell.errors import ServiceError
@@ -30,13 +29,11 @@ _NOTHING = "I found nothing that answers this."
 
 @dataclass
 class Responder:
-    """`has_subject` is False for "Which is hotter?" in a thread that has named nothing."""
+    """`earlier` are the thread's turns, after the report that it is about if there is one."""
 
     message: str
     earlier: Sequence[Report]
-    has_subject: bool
     toolbox: Toolbox
-    shelf: Shelf
     gate: Gate
     answer: Answer
     load_reranker: Callable[[], Awaitable[Reranker | None]]
@@ -51,7 +48,7 @@ class Responder:
         answer = self.answer
         if answer.has_facts or self._is_only_conversation:
             return
-        if self.has_subject and (found := await self._quotes()):
+        if self._has_subject and (found := await self._quotes()):
             if agent:
                 self.events.notice("The model gave no answer that held up, so code made this one.")
             answer.add_line(found)
@@ -64,7 +61,11 @@ class Responder:
             failed = any(use.failure for use in self.toolbox.uses)
             return "partial" if self.answer.withheld or self.cut_short or failed else "complete"
         is_open = self._asks_back and not (self.toolbox.uses or is_greeting(self.message))
-        return "partial" if is_open or not self.has_subject else "no_evidence"
+        return "partial" if is_open or not self._has_subject else "no_evidence"
+
+    @property
+    def _has_subject(self) -> bool:
+        return not routing.lacks_its_subject(self.message, self.earlier)
 
     @property
     def _is_only_conversation(self) -> bool:
@@ -77,7 +78,7 @@ class Responder:
     @property
     def _asks_back(self) -> bool:
         asks = any(claim.text.endswith(("?", "？")) for claim in self.answer.claims)
-        return asks and not (self.has_subject and self.answer.withheld)
+        return asks and not (self._has_subject and self.answer.withheld)
 
     async def _let_speak(self, agent: Agent, most_turns: int) -> None:
         try:
@@ -93,7 +94,7 @@ class Responder:
             self.cut_short = True
 
     async def _converse(self, agent: Agent, most_turns: int) -> None:
-        if not self.has_subject:
+        if not self._has_subject:
             # With tools, a model would look up things of its own choosing.
             await agent.speak([])
             return
@@ -104,19 +105,19 @@ class Responder:
         except NoToolsError as error:
             self.events.notice(f"{error} Citewell chooses them for it.")
             self._had_tools = False
-            await agent.look_up([] if await self._comparison() else self._calls())
+            await agent.look_up([] if await self._at_hand() else self._calls())
             await agent.speak([])
 
     async def _quotes(self) -> list[Claim]:
-        if compared := await self._comparison():
-            return compared
+        if at_hand := await self._at_hand():
+            return at_hand
         if not self.toolbox.uses:
             for call in self._calls():
                 await self.toolbox.use(call, by_model=False)
         results = self.toolbox.results
         found = [claim for result in results for claim in result.claims]
         if passages := [passage for result in results for passage in result.passages]:
-            readings = {p.source.id: self.shelf.reading(p.source.id) for p in passages}
+            readings = {p.source.id: self.gate.shelf.reading(p.source.id) for p in passages}
             relevance = Relevance(await self.load_reranker(), unknown_rarity)
             question = routing.standalone(self.message, self.earlier)
             found += await asyncio.to_thread(
@@ -127,14 +128,16 @@ class Responder:
     def _calls(self) -> list[ToolCall]:
         return routing.route(self.message, self.earlier, self.toolbox.has)
 
-    async def _comparison(self) -> list[Claim]:
-        """Answers "Which is hotter?" by trying each way round on the thread's figures."""
+    async def _at_hand(self) -> list[Claim]:
+        """The answer to what needs no tool: the date, or "Which is hotter?"."""
+        if clock.asks_the_date(self.message):
+            return statements(*await self.gate.shelf.add([clock.calendar()]))[:1]
         predicate = routing.asked_comparison(self.message)
         things = names_in(self.message) or self.gate.named
         return await self.gate.rank(predicate, things) if predicate else []
 
     def _excuses(self) -> list[str]:
-        if not self.has_subject:
+        if not self._has_subject:
             return [_ASK_BACK]
         if is_greeting(self.message):
             return [_THANKED if "thank" in self.message.lower() else _GREETING]

@@ -18,6 +18,7 @@ from citewell.checks.names import Name, find_names
 from citewell.checks.pages import page_of
 from citewell.checks.qualifiers import Qualifiers
 from citewell.checks.selection import Excerpt
+from citewell.checks.sides import owner_of, subject_compared
 from citewell.checks.units import NO_UNIT
 from citewell.evidence.claims import Check
 from citewell.evidence.sources import Reading
@@ -32,11 +33,6 @@ _FRAMING = keywords(
     around roughly approximately nearly almost only just time making makes means therefore thus
     based according data weather reading result latest earlier above out among comparing sits"""
 )
-_OWNED_AFTER = re.compile(r"(?:['’]s)?,?(?: which| where it)?(?: is| has)?(?: at| with)?[ (:]*")
-_OWNED_BEFORE = re.compile(r"(?: \w+)? (?:in|for) (?:the )?")
-_SUBJECT_FOLLOWS = re.compile(r"(?: (?!than )\w+){0,4} (?:in|is) (?:the )?")
-_RIVAL_FOLLOWS = re.compile(r"(?i:\b(?:to|with|than|against|versus|vs\.?) (?:the )?)$")
-_CLAUSE_OPENS = re.compile(r"(?:,|\bso|\bmaking) (?:the )?$")
 _BY = re.compile(r"(?:\bby|difference of)(?: \w+)? $")
 _GAP_FOLLOWS = re.compile(r"(?: degrees?| points?)?(?P<ratio> times)? ")
 
@@ -87,7 +83,7 @@ def _pairs(
     named: Sequence[str],
 ) -> list[tuple[_Value, _Value]]:
     """The subject's figure with that of each rival."""
-    subject = _subject(text, comparative, names)
+    subject = subject_compared(text, comparative, names)
     if subject is None:
         return []
     stated = [name.text for name in names if not _same(name.text, subject)]
@@ -107,20 +103,6 @@ def _pairs(
 
 def _same(first: str, second: str) -> bool:
     return keywords(first) <= keywords(second) or keywords(second) <= keywords(first)
-
-
-def _subject(text: str, comparative: Comparative, names: list[Name]) -> str | None:
-    """The name before "hotter", or else the one in "it is hotter in Dubai than in Oslo"."""
-    end = comparative.start + len(comparative.text)
-    for name in names:
-        if name.start > end and _SUBJECT_FOLLOWS.fullmatch(text, end, name.start):
-            return name.text
-    before = [name for name in names if name.end <= comparative.start]
-    if not before or _RIVAL_FOLLOWS.search(text, 0, before[-1].start):
-        return None
-    # "Compared to Oslo, Dubai is hotter" has one subject. "Dubai and Oslo are" has two.
-    is_alone = len(before) == 1 or _CLAUSE_OPENS.search(text, 0, before[-1].start)
-    return before[-1].text if is_alone else None
 
 
 def _value_of(
@@ -175,24 +157,12 @@ def _stray_figure(
             if not any(_is_gap(figure, *pair, bool(gap and gap["ratio"])) for pair in pairs):
                 return f"the quoted figures do not differ by {figure.text}"
             continue
-        owner = _owner(text, figure, names)
+        owner = owner_of(text, figure, names)
         meant = [value for value in values if value.name == owner] if owner else unsaid[:1]
         said = [value for value in meant if _states(figure, value.figure)]
         if not said:
             return f"the sources do not give {figure.text} for that"
         unsaid = [value for value in unsaid if value not in said]
-    return None
-
-
-def _owner(text: str, figure: Figure, names: list[Name]) -> str | None:
-    for name in names:
-        if figure.end < name.start and _OWNED_BEFORE.fullmatch(text, figure.end, name.start):
-            return name.text
-    # In "Dubai is hotter than Oslo, at 38 °C" the comma gives the figure back to Dubai.
-    for name in (name for name in names if name.end <= figure.start):
-        between = text[name.end : figure.start - len(figure.qualifiers.wording)]
-        if _OWNED_AFTER.fullmatch(between) and not re.match(", (?:at|with)", between):
-            return name.text
     return None
 
 

@@ -61,7 +61,9 @@ class Client:
         self._server = "ollama" if endpoint.dialect == "ollama" else None
         self._checked = False
         self._refused: set[str] = set()
-        listed = providers.connect(endpoint).context_window or UNKNOWN_WINDOW
+        listed = (
+            providers.connect(endpoint, providers.http_client()).context_window or UNKNOWN_WINDOW
+        )
         self.window = window or (OLLAMA_WINDOW if self._server else listed)
 
     @property
@@ -73,14 +75,14 @@ class Client:
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         return providers.highest_cost(self._endpoint, input_tokens, output_tokens)
 
-    async def check(self) -> Usage:
+    async def check(self, greet: bool = True) -> Usage:
         if self._checked:
             return Usage()
         findings = await probe(self._endpoint)
         self._server = findings.server
         if findings.window:
             self.window = min(findings.window, self._chosen_window or findings.window)
-        usage = Usage() if findings.confirmed else await self._greet()
+        usage = await self._greet() if greet and not findings.confirmed else Usage()
         self._checked = True
         return usage
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import httpx2
 from pydantic_ai import messages as wire
 from pydantic_ai.direct import model_request, model_request_stream
 from pydantic_ai.models import ModelRequestParameters
@@ -14,7 +15,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from citewell.inference.language.endpoints import Endpoint
 from citewell.inference.language.interface import Delta, Message, Thought, Tool, ToolCall
-from citewell.inference.language.providers import connect
+from citewell.inference.language.providers import connect, http_client
 
 # What a request can do without, and the words with which a server refuses each.
 OPTIONAL = {
@@ -68,8 +69,13 @@ class Exchange:
 
     async def run(self) -> wire.ModelResponse:
         # A connection of its own ties no call to the event loop of an earlier one.
+        async with http_client() as http:
+            return await self._over(http)
+
+    async def _over(self, http: httpx2.AsyncClient) -> wire.ModelResponse:
         model = connect(
             self.endpoint,
+            http,
             keep_tags=self.request.listener is None,
             old_limit="max_tokens" in self.options,
         )

@@ -111,10 +111,11 @@ class LanguageModel(Protocol):
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         """The most that such a call costs in dollars, or None if that is unknown."""
 
-    async def check(self) -> Usage:
+    async def check(self, greet: bool = True) -> Usage:
         """Fails at once on a wrong key, name or address, and learns the window.
 
         It is free where the server describes its models, and a call of a few tokens elsewhere.
+        Without `greet` that call is left out, for a caller whose next act is a real one.
         """
 
     async def ask(self, prompt: Prompt, shape: type[T]) -> Reply[T]:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Sequence
-from contextlib import ExitStack, aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -22,8 +22,6 @@ from citewell.inference.language.interface import (
 from citewell.inference.language.mending import with_one_retry
 
 T = TypeVar("T")
-
-_POLL_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -57,10 +55,10 @@ class Metered:
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         return self.model.price(input_tokens, output_tokens)
 
-    async def check(self) -> Usage:
+    async def check(self, greet: bool = True) -> Usage:
         try:
             async with self._reserved(sizing.GREETING_TOKENS, sizing.GREETING_TOKENS):
-                usage = await self._in_time(self.model.check(), 0)
+                usage = await self._in_time(self.model.check(greet), 0)
                 self._spend(usage)
                 return usage
         except LimitReachedError:
@@ -100,18 +98,9 @@ class Metered:
                 f"The price of {self.name} is unknown, so --budget cannot limit it. "
                 "Use --max-tokens."
             )
-        with ExitStack() as held:
-            while True:
-                if self.budget.seconds_left(self.closing) == 0:
-                    raise self.budget.out_of_time()
-                try:
-                    held.enter_context(self.budget.reserve(estimate, closing=self.closing))
-                    break
-                except LimitReachedError:
-                    # Calls under way will mostly spend far less than they reserved.
-                    if not self.budget.open_reservations:
-                        raise
-                await asyncio.sleep(_POLL_SECONDS)
+        if self.budget.seconds_left(self.closing) == 0:
+            raise self.budget.out_of_time()
+        async with self.budget.reserve_in_turn(estimate, closing=self.closing):
             yield
 
     async def _in_time(self, call: Awaitable[T], input_tokens: int) -> T:

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 import httpx2
 
+from citewell.control.tls import tls_context
 from citewell.errors import InputError, ServiceError
 from citewell.inference.language.endpoints import Endpoint
 
@@ -34,7 +35,9 @@ async def probe(endpoint: Endpoint) -> Findings:
     """A route that is missing or refused teaches nothing, and is no error."""
     if endpoint.dialect == "other":
         return Findings()
-    async with httpx2.AsyncClient(headers=_headers(endpoint), timeout=_SECONDS) as client:
+    async with httpx2.AsyncClient(
+        headers=_headers(endpoint), timeout=_SECONDS, verify=tls_context()
+    ) as client:
         try:
             if endpoint.dialect == "ollama":
                 return await _probe_ollama(client, endpoint)

@@ -7,11 +7,13 @@ from dataclasses import replace
 from typing import Any
 
 import genai_prices
+import httpx2
 import pydantic_ai
 from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model, infer_model
 from pydantic_ai.providers import Provider, infer_provider_class
 
+from citewell.control.tls import tls_context
 from citewell.errors import InputError
 from citewell.inference.language.endpoints import Endpoint, read_key
 
@@ -32,7 +34,14 @@ def with_provider_key(endpoint: Endpoint, environment: Mapping[str, str]) -> End
     return endpoint
 
 
-def connect(endpoint: Endpoint, *, keep_tags: bool = False, old_limit: bool = True) -> Model:
+def http_client() -> httpx2.AsyncClient:
+    """A call's deadline is kept by its caller."""
+    return httpx2.AsyncClient(verify=tls_context(), timeout=httpx2.Timeout(None, connect=5))
+
+
+def connect(
+    endpoint: Endpoint, http: httpx2.AsyncClient, *, keep_tags: bool = False, old_limit: bool = True
+) -> Model:
     """`keep_tags` leaves `<think>` in the text. `old_limit` sends `max_tokens` by that name."""
     key = endpoint.key or _NO_KEY
     if endpoint.dialect == "other":
@@ -41,7 +50,9 @@ def connect(endpoint: Endpoint, *, keep_tags: bool = False, old_limit: bool = Tr
         from pydantic_ai.models.anthropic import AnthropicModel
         from pydantic_ai.providers.anthropic import AnthropicProvider
 
-        anthropic = AnthropicProvider(api_key=key, base_url=endpoint.url.removesuffix("/v1"))
+        anthropic = AnthropicProvider(
+            api_key=key, base_url=endpoint.url.removesuffix("/v1"), http_client=http
+        )
         return AnthropicModel(endpoint.model, provider=anthropic)
 
     from pydantic_ai.models.openai import OpenAIChatModel, OpenAIResponsesModel
@@ -50,7 +61,7 @@ def connect(endpoint: Endpoint, *, keep_tags: bool = False, old_limit: bool = Tr
     from pydantic_ai.providers.openai import OpenAIProvider
 
     provider = (OllamaProvider if endpoint.dialect == "ollama" else OpenAIProvider)(
-        base_url=endpoint.url, api_key=key
+        base_url=endpoint.url, api_key=key, http_client=http
     )
     if endpoint.dialect == "responses":
         return OpenAIResponsesModel(endpoint.model, provider=provider)
