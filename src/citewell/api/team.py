@@ -106,15 +106,20 @@ async def _open_both(
     """The writer, which may use all that is left of the limits, and the reader, which may not."""
     if request.model in (None, NO_MODEL):
         return None
-    writer = await _open(str(request.model), None, budget, parts, closing=True)
-    if request.fast_model in (None, NO_MODEL):
+    # The reader plans before anything is searched, which tries its key as well as a greeting.
+    is_reader_too = request.fast_model in (None, NO_MODEL)
+    name = str(request.model)
+    writer = await _open(name, None, budget, parts, closing=True, greet=not is_reader_too)
+    if is_reader_too:
         return writer, replace(writer, closing=False)
     url = parts.settings.fast_model_url
-    return writer, await _open(str(request.fast_model), url, budget, parts, closing=False)
+    return writer, await _open(
+        str(request.fast_model), url, budget, parts, closing=False, greet=False
+    )
 
 
 async def _open(
-    name: str, url: str | None, budget: Budget, parts: Parts, *, closing: bool
+    name: str, url: str | None, budget: Budget, parts: Parts, *, closing: bool, greet: bool = True
 ) -> Metered:
     settings = parts.settings
     model = await asyncio.to_thread(
@@ -127,7 +132,7 @@ async def _open(
         window=settings.context_window,
     )
     # A check that hangs may take only a little of the time that research has.
-    await Metered(model, budget, parts.events, time_share=_TIME_SHARE / 2).check()
+    await Metered(model, budget, parts.events, time_share=_TIME_SHARE / 2).check(greet)
     return Metered(model, budget, parts.events, closing, _TIME_SHARE)
 
 

@@ -1,10 +1,11 @@
 """The one owner of a run's limits on money, tokens and time."""
 
+import asyncio
 import math
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from typing import Protocol
 
 from citewell.errors import CitewellError, InputError
@@ -14,6 +15,7 @@ from citewell.evidence.report import Report, Usage
 CLOSING_SHARE = 0.4
 # Sums of prices are floats, and a call that fits exactly must fit.
 _ROUNDING = 1e-9
+_POLL_SECONDS = 0.05
 # A report or a step that the budget cut short says this.
 NO_MONEY = "(--budget) leaves no room"
 
@@ -104,6 +106,22 @@ class Budget:
                 held.enter_context(_hold(self._tokens, tokens, self.tokens, closing, name))
             self._count_reservation(1)
             held.callback(self._count_reservation, -1)
+            yield
+
+    @asynccontextmanager
+    async def reserve_in_turn(
+        self, estimate: Usage, *, closing: bool = False
+    ) -> AsyncIterator[None]:
+        """Waits for the calls under way, which will mostly spend far less than they reserved."""
+        with ExitStack() as held:
+            while True:
+                try:
+                    held.enter_context(self.reserve(estimate, closing=closing))
+                    break
+                except LimitReachedError as limit:
+                    if isinstance(limit, OutOfTimeError) or not self.open_reservations:
+                        raise
+                await asyncio.sleep(_POLL_SECONDS)
             yield
 
     def spend(self, usage: Usage) -> None:

@@ -44,7 +44,8 @@ class WebSearcher:
         return Result(query, outcome.provider, tuple(passages), usage=usage), readings
 
     async def _ask(self, text: str) -> SearchOutcome:
-        with self._budget.reserve(Usage(cost_usd=self._web.search_price), closing=self._spends_all):
+        price = Usage(cost_usd=self._web.search_price)
+        async with self._budget.reserve_in_turn(price, closing=self._spends_all):
             outcome = await self._web.search(text)
             self._budget.spend(Usage(cost_usd=outcome.cost_usd))
         return outcome

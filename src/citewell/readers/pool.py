@@ -1,7 +1,6 @@
 """Reads in worker processes, so that a parser that hangs or crashes costs one file."""
 
 import asyncio
-import os
 import pickle
 import queue
 import stat
@@ -14,6 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from citewell.control.cores import usable_cores
 from citewell.errors import UnreadableError
 from citewell.evidence.sources import Document
 from citewell.readers.limits import ReadLimits
@@ -77,7 +77,7 @@ class ReaderPool:
 
     def __init__(self, limits: ReadLimits = ReadLimits()) -> None:  # noqa: B008 (frozen)
         self._limits = limits
-        self._size = min(_cores(), _MOST_WORKERS)
+        self._size = min(usable_cores(), _MOST_WORKERS)
         self._lock = threading.Lock()
         self._jobs: queue.SimpleQueue[_Job | None] | None = None
         self._idle: list[_Worker] = []
@@ -179,8 +179,3 @@ class ReaderPool:
                 return worker
             worker.stop()
         return _Worker()
-
-
-def _cores() -> int:
-    usable = getattr(os, "sched_getaffinity", None)
-    return len(usable(0)) if usable else os.cpu_count() or 1

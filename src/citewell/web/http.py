@@ -2,17 +2,16 @@
 
 import asyncio
 import random
-import ssl
 import time
 import urllib.request
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
-from functools import cache
 from typing import Any
 
 import httpx2
 
+from citewell.control.tls import tls_context
 from citewell.errors import InputError, ServiceError, UnreadableError
 from citewell.web import guard
 from citewell.web.addresses import is_web_address
@@ -25,7 +24,6 @@ _ATTEMPTS_WHEN_THROTTLED = 6
 _BACKOFF_SECONDS = 0.25
 _CONNECT_SECONDS = 5
 _MOST_AT_ONCE = 64
-_tls: Callable[[], ssl.SSLContext] = cache(httpx2.create_ssl_context)
 
 
 class UnreachableError(ServiceError):
@@ -177,7 +175,7 @@ class Http:
                 self._clients[proxy, guarded] = httpx2.AsyncClient(
                     proxy=proxy,
                     trust_env=False,
-                    verify=_tls(),
+                    verify=tls_context(),
                     timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
                     headers={"User-Agent": agent.encode("ascii", "ignore").decode()},
                 )

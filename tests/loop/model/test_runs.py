@@ -166,7 +166,7 @@ async def test_the_fast_model_plans_and_reads_on_its_own_server(desk, monkeypatc
     with language_model(Researcher()) as fast:
         monkeypatch.setenv("CITEWELL_FAST_MODEL_URL", f"{fast.url}/v1")
         await desk.run(short(), fast_model="openai:small")
-    assert {step_of(request) for request in fast.requests} == {"greeting", "plan", "read"}
+    assert {step_of(request) for request in fast.requests} == {"plan", "read"}
     assert not desk.asked("plan") and not desk.asked("read") and desk.asked("summary")
 
 
