@@ -13,7 +13,7 @@ from citewell.recipes.retelling.public import as_sentence
 
 HOSTS = ("Host A", "Host B")
 # Of the default voices, pauses included.
-WORDS_A_MINUTE = 155
+WORDS_A_MINUTE = 145
 
 _FOLLOW_UPS = (
     "What else stood out?",
