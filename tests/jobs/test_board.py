@@ -11,6 +11,7 @@ from citewell.evidence.report import Report
 from citewell.jobs.board import Board, ticket_of
 from citewell.jobs.queue import CANCELLED
 from citewell.store.database import StoreUnavailableError
+from citewell.store.holders import this_machine
 from citewell.store.runs import StaleLeaseError
 from tests.jobs.scripted import begun, create, until
 
@@ -104,6 +105,29 @@ async def test_a_job_whose_fetch_got_no_answer_is_still_done(
     worker.cancel()
     await asyncio.wait([worker])
     assert shared.runs.get(run_id).status == "complete"
+
+
+async def test_a_long_outage_fails_no_run_and_ends_no_worker(
+    shared, board, add, settings, scripts, postgres, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("citewell.store.postgres.PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr("citewell.jobs.pulse.BEAT_SECONDS", 0.5)
+    said, run_id = [], add("one", "gate")
+    worker = asyncio.create_task(run_worker(settings, 1, said.append))
+    await until(lambda: len(begun(tmp_path, run_id)) == 2)
+    # As after a real outage of minutes, the old lease no longer counts as live.
+    shared.database.execute("UPDATE runs SET holder = ?", f"{this_machine()}:{2**31 - 1}")
+    postgres.stop()
+    try:
+        (tmp_path / "gate").touch()
+        await until(lambda: sum("Still trying" in line for line in said) > 2)
+    finally:
+        postgres.start()
+    await until(lambda: board.length() == 0)
+    worker.cancel()
+    await asyncio.wait([worker])
+    assert shared.runs.get(run_id).status == "complete"
+    assert [name for name, _ in begun(tmp_path, run_id)].count("one") == 1
 
 
 async def test_a_worker_that_lost_its_job_can_end_nothing(shared, board, add):
