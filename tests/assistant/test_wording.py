@@ -1,5 +1,7 @@
 """The parts that read words and need no model: sentences, remarks, sums and routes."""
 
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,6 +15,7 @@ ANSWER = """Yes, Dr. Tarnow built it in 1962. [S1] It is 4.5 km long (S2, S3). I
 
 ## Dubai
 1. Humidity: 41% [[S4]](https://example.org/a)
+Oslo is at 9 °C. Lima is at 20°C [S5]. Rome is dry.
 - See [the page](https://example.org/b).
 No."""
 PIECES = [
@@ -20,6 +23,9 @@ PIECES = [
     ("It is 4.5 km long.", ("S2", "S3")),
     ("It is old.", ()),
     ("Dubai, humidity: 41%", ("S4",)),
+    ("Oslo is at 9 °C.", ()),
+    ("Lima is at 20°C.", ("S5",)),
+    ("Rome is dry.", ()),
     ("See the page (https://example.org/b).", ()),
 ]
 
@@ -33,7 +39,7 @@ def split(*chunks):
 @given(st.sets(st.integers(0, len(ANSWER))))
 def test_sentences_do_not_depend_on_where_the_stream_is_cut(cuts):
     edges = [0, *sorted(cuts), len(ANSWER)]
-    assert split(*(ANSWER[a:b] for a, b in zip(edges, edges[1:], strict=False))) == PIECES  # noqa: RUF007
+    assert split(*(ANSWER[a:b] for a, b in pairwise(edges))) == PIECES
 
 
 def test_a_sentence_comes_out_as_soon_as_the_next_begins():

@@ -145,7 +145,7 @@ class _Trial:
             # "The humidity is 70%" names no town, and must not pass by that of another.
             if tried[-1].verdict != "unsupported" and not _names_its_subject(text):
                 break
-        return tried[0] if tried else _refused(text, "nothing that was read bears on it")
+        return tried[-1] if tried else _refused(text, "nothing that was read bears on it")
 
     def _choices(self, text: str) -> Iterator[list[Reading]]:
         """One source at a time if that will do, so that two are not mistaken for each other."""

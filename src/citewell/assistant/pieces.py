@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from citewell.checks.names import find_names
 from citewell.evidence.sentences import split_prose
@@ -90,4 +91,7 @@ class Splitter:
 
 def _spans(line: str) -> list[tuple[int, int]]:
     item = _ITEM.match(line)
-    return list(split_prose(line, item.end() if item else 0))
+    # `split_prose` takes the C of "38 °C." for an initial.
+    units = re.finditer(r"° ?[CF]\.(?=\s+[A-Z\d])", line)
+    edges = [item.end() if item else 0, *(unit.end() for unit in units), len(line)]
+    return [span for start, end in pairwise(edges) for span in split_prose(line, start, end)]

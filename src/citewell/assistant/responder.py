@@ -84,11 +84,8 @@ class Responder:
         try:
             await self._converse(agent, most_turns)
         except ServiceError as error:
-            if not (
-                isinstance(error, UnusableReplyError)
-                or self.toolbox.results
-                or self.answer.has_facts
-            ):
+            has_something = self.toolbox.results or self.answer.has_facts
+            if not (has_something or isinstance(error, UnusableReplyError)):
                 raise
             self.events.notice(str(error))
             self.cut_short = True
