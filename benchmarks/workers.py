@@ -66,11 +66,17 @@ class World(ExitStack):
         engine_url = self.enter_context(serve(asgi(self._search)))
         self.environment = environment(engine_url, "brave") | model.environment("openai")
 
+    def is_recorded(self, call):
+        topic = _TOPIC.search(str(call))
+        return bool(topic) and call in recorded_calls(
+            self.store.runs.steps(self.runs[topic[0]]), [call]
+        )
+
     async def _arrive(self, kind, call):
         self.kinds[kind] += 1
-        if call in self.seen and (topic := _TOPIC.search(str(call))):
-            steps = await asyncio.to_thread(self.store.runs.steps, self.runs[topic[0]])
-            self.repeats["recorded" if call in recorded_calls(steps, [call]) else "in flight"] += 1
+        if call in self.seen:
+            recorded = await asyncio.to_thread(self.is_recorded, call)
+            self.repeats["recorded" if recorded else "in flight"] += 1
         self.seen.add(call)
 
     async def _search(self, scope, receive, send):
@@ -202,12 +208,16 @@ async def faults(fleet, queue):
         fleet.start_worker(FAULT_JOBS)
     ids, _ = await batch
     written = Counter(run for (run,) in fleet.postgres.execute("SELECT * FROM reports_written"))
-    takeovers = sum(fleet.store.runs.get(run_id).lease - 1 for run_id in ids)
+    # A takeover uses one lease number to shut the dead worker out, and one for the next.
+    takeovers = sum(fleet.store.runs.get(run_id).lease // 2 for run_id in ids)
     print(f"{KILLS} workers killed, PostgreSQL crashed and was down for {SECONDS_DOWN} s:")
     print(f"  {sum(written[run] == 1 for run in ids)} of {len(ids)} runs wrote exactly one report")
     print(f"  {takeovers} takeovers; {fleet.statuses(ids)}; {await queue.length()} jobs left")
     repeats = fleet.world.repeats
     print(f"  calls repeated: {repeats['recorded']} recorded, {repeats['in flight']} in flight")
+    # This shows that a repeat of a recorded call would have been noticed.
+    seen = fleet.world.seen
+    print(f"  {sum(map(fleet.world.is_recorded, seen))} of {len(seen)} calls are recorded by now")
 
 
 def _megabytes(pid):
