@@ -124,6 +124,7 @@ def test_a_report_is_audited_from_text_or_an_upload(server):
     text = "The Tollgate team is led by Ingrid Vasko.\n\nThe Tollgate team has 4,000 engineers."
     for given in ({"text": text}, {"upload": server.upload("draft.md", text.encode())["id"]}):
         audit = server.finish(server.start_run("audits", **given))
+        assert audit["question"] in ("“The Tollgate team is led by Ingrid Vasko.”", "draft.md")
         right, wrong = (claim for part in audit["sections"] for claim in part["claims"])
         assert "Ingrid Vasko" in right["quotes"][0]["text"] and wrong["verdict"] != "supported"
 

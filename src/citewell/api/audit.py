@@ -117,12 +117,16 @@ async def create_audit(
     fetch: bool,
     parts: Parts,
     model: str | None = None,
+    called: str | None = None,
 ) -> tuple[Run, Draft]:
-    """Stores an audit as queued. Raises InputError for a report with nothing to check."""
+    """Stores an audit as queued. Raises InputError for a report with nothing to check.
+
+    `called` is the name to show in place of its path. A file's must keep its extension.
+    """
     settings = parts.settings
     limit = settings.max_report_mb
     name, content = await asyncio.to_thread(_content, report, limit, settings.max_file_mb)
-    model = model_name(model, settings.model)
+    name, model = called or name, model_name(model, settings.model)
     if isinstance(content, bytes) and is_bundle(name, content):
         if tuple(sources):
             raise InputError("A bundle is checked against its own sources: leave out --source.")

@@ -31,7 +31,7 @@ class FalseStartError(InputError):
 
 async def execute(run: Run, work: Work, runs: Runs, snapshots: Snapshots, events: Events) -> Report:
     """Gives the report its id, notices and time. Steps that an earlier attempt finished count."""
-    lease = await asyncio.to_thread(acquirer.get(runs.acquire), run.id)
+    lease = await _acquire(run.id, runs)
     journal, outer = None, current_run.set(run.id)
     try:
         with _heartbeat(runs, lease):
@@ -58,6 +58,17 @@ async def execute(run: Run, work: Work, runs: Runs, snapshots: Snapshots, events
         raise
     finally:
         current_run.reset(outer)
+
+
+async def _acquire(run_id: str, runs: Runs) -> Lease:
+    """The thread goes on when this is cancelled, so the lease that it takes is given back."""
+    taking = asyncio.ensure_future(asyncio.to_thread(acquirer.get(runs.acquire), run_id))
+    try:
+        return await asyncio.shield(taking)
+    except asyncio.CancelledError:
+        with suppress(CitewellError):
+            runs.abandon(await taking, "interrupted")
+        raise
 
 
 def _ending(error: BaseException) -> tuple[Status, str | None]:

@@ -6,11 +6,10 @@ from contextlib import contextmanager, suppress
 from weakref import WeakValueDictionary
 
 from citewell.errors import CitewellError
-from citewell.jobs.queue import CANCELLED
 from citewell.server.bench import Bench
 from citewell.server.refusals import Refusal
 from citewell.server.worker import Worker, WorkerGoneError
-from citewell.store.runs import Runs, StillRunningError
+from citewell.store.runs import Runs
 
 _ATTEMPTS = 3
 _RETRY_SECONDS = 10
@@ -58,7 +57,7 @@ class Dispatcher:
             await asyncio.wait([task], timeout=seconds)
 
     async def cancel(self, run_id: str) -> None:
-        await self._worker.call(_cancel, run_id, self.has(run_id))
+        await self._worker.call(_cancel, run_id)
         await self.wait(run_id, 1)
         if self.has(run_id):
             # The run was still on its way into the queue.
@@ -114,11 +113,5 @@ async def _finish(bench: Bench, run_id: str) -> None:
     await bench.queue.wait(run_id)
 
 
-async def _cancel(bench: Bench, run_id: str, is_ours: bool) -> None:
-    try:
-        await bench.queue.cancel(run_id)
-    except StillRunningError:
-        if not is_ours:
-            raise
-        # It was cancelled while it took its lease, and so could not give that back.
-        await asyncio.to_thread(bench.parts.store.runs.take_away, run_id, "interrupted", CANCELLED)
+async def _cancel(bench: Bench, run_id: str) -> None:
+    await bench.queue.cancel(run_id)

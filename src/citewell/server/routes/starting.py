@@ -14,6 +14,7 @@ from citewell.api.podcast import create_podcast
 from citewell.api.post import create_post
 from citewell.api.request import ResearchRequest
 from citewell.api.research import create_run
+from citewell.evidence.text import normalise, shorten
 from citewell.parts import Parts
 from citewell.server.bodies import (
     NewAudit,
@@ -58,7 +59,7 @@ async def start_audit(body: NewAudit, service: Served) -> Entry:
         has_its_own = body.sources is None and _is_bundle(report)
         with blaming("sources"):
             sources = await service.sources([] if has_its_own else body.sources)
-        return (await create_audit(report, sources, body.fetch, parts, model))[0]
+        return (await create_audit(report, sources, body.fetch, parts, model, _name(report)))[0]
 
     return await start(create, "text" if body.upload is None else "upload", service)
 
@@ -114,6 +115,14 @@ def _report(body: NewAudit, service: Service) -> str | Path:
             report_limit(service.options.limits, "upload").check(path.stat().st_size)
         return path
     raise Refusal(422, "Give the report either as `text` or as `upload`.", "text")
+
+
+def _name(report: str | Path) -> str:
+    """Pasted text is known by its first line."""
+    if isinstance(report, Path):
+        return report.name
+    line = normalise(report[:1000]).lstrip("# \n").partition("\n")[0]
+    return f"“{shorten(line, 80)}”" if line.strip() else "the report"
 
 
 def _is_bundle(report: str | Path) -> bool:
