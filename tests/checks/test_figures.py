@@ -24,6 +24,10 @@ def last(text):
         ("40 percent", "40%"),
         ("two hundred and five", "205"),
         ("twenty-three", "23"),
+        (
+            "one hundred one billion two hundred million three hundred thousand one hundred",
+            "101,200,300,100",
+        ),
         ("half a million", "500,000"),
         ("two and a half years", "30 months"),
         ("1 982 114", "1,982,114"),

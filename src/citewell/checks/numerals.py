@@ -26,7 +26,7 @@ _NUMERAL = re.compile(
     r"|(?P<half>(?<!first )(?<!second )half(?= of\b| the\b))"
     rf"|(?P<rank>(?:{any_of(TENS)}[ -])?{any_of(ORDINALS)}\b|\d{{1,9}}(?:st|nd|rd|th)\b)"
     rf"|(?P<words>(?:{_SMALL}|a(?= {_SCALE}))"
-    rf"(?:[ -]{_SCALE}(?:(?: and)? {_SMALL})?){{0,6}})"
+    rf"(?:[ -]{_SCALE}(?:(?: and)? {_SMALL})?){{0,10}})"
     rf"|{_DIGITS})",
     re.IGNORECASE,
 )

@@ -130,7 +130,8 @@ def grouped(report: Report) -> dict[str, list[Finding]]:
             if change := next(changes, None):
                 name, now = change["change"], {quote.text for quote in claim.quotes}
                 lost = tuple(text for text in change["quoted"] if text not in now)
-            groups[name].append(Finding(claim, _place(claim, section.title), lost))
+            if not claim.is_blank:
+                groups[name].append(Finding(claim, _place(claim, section.title), lost))
     return {name: findings for name, findings in groups.items() if findings}
 
 

@@ -9,6 +9,7 @@ from citewell.evidence.sources import Quote, Source
 from citewell.render.audit import audit_markdown
 from citewell.render.escaping import escape
 from citewell.render.links import is_web, link_to
+from citewell.render.retold import retold_markdown
 
 AUDIT_KINDS = ("audit", "recheck")
 
@@ -31,6 +32,7 @@ def _blocks(report: Report) -> Iterator[str]:
     yield f"# {escape(report.question)}"
     yield _status(report)
     yield _audience(report)
+    yield retold_markdown(report)
     yield report.extras.get("review", {}).get("text", "")
     for section in report.sections:
         yield f"## {escape(section.title)}"
