@@ -36,7 +36,7 @@ def photograph(report: Path, picture: Path) -> None:
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )
         page = browser.new_page(
-            viewport={"width": 1240, "height": 690},
+            viewport={"width": 1240, "height": 712},
             device_scale_factor=1.5,
             reduced_motion="reduce",
         )

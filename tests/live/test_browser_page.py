@@ -182,21 +182,21 @@ def test_a_podcast_is_recorded_and_can_be_played(page, finished):
 
 
 def test_the_history_is_searched_and_a_run_deleted_on_a_phone(page, server, finished):
-    server.finish(server.start_run(question="How long are <b>positions</b> kept?"))
+    server.finish(server.start_run(question="<b>Who leads the Lookout team?</b>"))
     page.set_viewport_size(PHONE)
     page.goto(server.url)
-    page.get_by_label("Search the history").fill("positions")
-    expect(page.locator(".entries .question")).to_have_text(["How long are <b>positions</b> kept?"])
+    page.get_by_label("Search the history").fill("lookout")
+    expect(page.locator(".entries .question")).to_have_text(["<b>Who leads the Lookout team?</b>"])
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     page.locator(".entries a").click()
-    expect_quote(page, "18 months", "Positions are kept for 18 months.")
+    expect_quote(page, "Okonkwo", "The Lookout team is led by Tomas Okonkwo.")
     button(page, "Close").click()
     address = page.url
     page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_text("More", exact=True).click()
     button(page, "Delete this run").click()
-    page.get_by_label("Search the history").fill("positions")
-    expect(page.get_by_text("No question has the words “positions”.")).to_be_visible()
+    page.get_by_label("Search the history").fill("lookout")
+    expect(page.get_by_text("No question has the words “lookout”.")).to_be_visible()
     page.expected.append("404")
     page.goto(address)
     expect(page.get_by_role("heading")).to_have_text("Nothing is here")

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import html
 
+import citewell
 from citewell.errors import InputError
 from citewell.evidence.claims import Check, Claim, Verdict
 from citewell.evidence.report import Metrics, Report, Search, Section, Status, is_signed
@@ -118,6 +119,16 @@ def test_a_saved_report_is_known_as_one_however_many_links_it_has():
     )
     for report in (REPORT, linked, Report(id=REPORT.id, question="Why?", status="no_evidence")):
         assert is_signed(read_html(to_html(report, reading_of)).snapshot.text)
+
+
+def test_a_report_saved_in_a_folder_is_not_evidence_for_the_next_run(tmp_path, monkeypatch):
+    for model in ("RERANKER", "EMBEDDER", "ENTAILMENT_MODEL"):
+        monkeypatch.setenv(f"CITEWELL_{model}", "none")
+    (tmp_path / "fleet.txt").write_text("The fleet has 61 barges.")
+    (tmp_path / "report.html").write_text(to_html(REPORT, reading_of), encoding="utf-8")
+    report = citewell.research("How many barges does the fleet have?", [tmp_path], model="none")
+    assert [source.title for source in report.sources] == ["fleet"]
+    assert any("a report that Citewell made" in notice for notice in report.notices)
 
 
 def test_two_fragments_share_no_id_and_bring_no_script():

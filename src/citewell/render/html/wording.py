@@ -118,12 +118,14 @@ def language(text: str) -> str | None:
 
 
 def places(sources: Sequence[Source]) -> dict[str, str]:
-    """Each source's site, or its path below the folder that the files share: a report that is
-    handed on need not tell where its author keeps things."""
+    """Each source's site, or its file's name, with its folder if they do not all share one. A
+    report that is handed on need not tell where its author keeps things."""
     paths = {s.id: PurePath(s.uri).parts for s in sources if PurePath(s.uri).is_absolute()}
     levels = zip(*(path[:-1] for path in paths.values()), strict=False)
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
-    return {s.id: "/".join(paths[s.id][shared:]) if s.id in paths else _site(s) for s in sources}
+    return {
+        s.id: "/".join(paths[s.id][shared:][-2:]) if s.id in paths else _site(s) for s in sources
+    }
 
 
 def _site(source: Source) -> str:

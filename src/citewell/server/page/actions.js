@@ -7,6 +7,7 @@ import { modelOf, onSubmit } from "./forms.js";
 import { isFinished } from "./status.js";
 import { formatName } from "./words.js";
 
+const OWN_FORMATS = { brief: ["csv"], podcast: ["mp3"] };
 const bar = document.getElementById("actions");
 
 export function showActions(report, options) {
@@ -20,7 +21,7 @@ export function showActions(report, options) {
 }
 
 function offerDownloads(menu, report, options) {
-  const formats = report.kind === "brief" ? [...options.formats, "csv"] : options.formats;
+  const formats = [...options.formats, ...(OWN_FORMATS[report.kind] ?? [])];
   const buttons = formats.map((value) => {
     const button = build("download", { name: formatName(value), suffix: `.${value}` });
     return Object.assign(button, { value });

@@ -6,7 +6,8 @@ import { modelOf, offerModels, onSubmit, submitOnEnter } from "./forms.js";
 import { isFinished } from "./status.js";
 
 export function canChatAbout(report) {
-  return isFinished(report) && ["research", "brief", "audit"].includes(report.kind);
+  const hasText = report.sources.some((source) => source.snapshot_id);
+  return hasText && isFinished(report) && ["research", "brief", "audit"].includes(report.kind);
 }
 
 export async function chatAbout(report, options) {
@@ -39,6 +40,7 @@ async function ask(path, turns, input, model) {
   try {
     const turn = await post(`${path}/chat`, { message, model });
     pending.before(fromServer(turn.view));
+    input.form.scrollIntoView({ block: "nearest" });
     pending.previousElementSibling.scrollIntoView({ block: "nearest" });
   } catch (error) {
     input.value ||= message;

@@ -48,7 +48,10 @@ function valueOf(input) {
   if (input.type === "checkbox") return input.checked;
   if (input.type === "number") return input.valueAsNumber;
   if (!("list" in input.dataset)) return input.value;
-  return input.value.split(/[,，、]/).map((item) => item.trim()).filter(Boolean);
+  return input.value
+    .split(/[,，、]/)
+    .map((item) => item.trim())
+    .filter(Boolean);
 }
 
 export function offerModels(select, options) {

@@ -31,7 +31,9 @@ export function showHistory(section) {
       if (shown !== (shown = JSON.stringify(runs))) list.replaceChildren(...runs.map(entryRow));
       more.hidden = runs.length >= total;
       search.hidden = !total && !search.value && document.activeElement !== search;
-      const nothing = words ? `No question has the words “${words}”.` : "Your runs will be kept here.";
+      const nothing = words
+        ? `No question has the words “${words}”.`
+        : "Your runs will be kept here.";
       empty.textContent = total ? "" : nothing;
       if (runs.some(isActive)) loadIn(REFRESH_MS);
     } catch (error) {
@@ -53,7 +55,8 @@ export function showHistory(section) {
 }
 
 async function fetchPages(q, count) {
-  const page = (_, index) => get(`/runs?${new URLSearchParams({ q, limit: PAGE, offset: index * PAGE })}`);
+  const page = (_, index) =>
+    get(`/runs?${new URLSearchParams({ q, limit: PAGE, offset: index * PAGE })}`);
   const pages = await Promise.all(Array.from({ length: count }, page));
   return { runs: pages.flatMap((one) => one.runs), total: pages[0].total };
 }

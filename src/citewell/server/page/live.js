@@ -20,7 +20,8 @@ export async function watch(report) {
   const path = `/runs/${report.id}`;
   showScreen(report.question, screen);
 
-  for (let run = report; ; ) {
+  let run = report;
+  while (true) {
     const working = workingForm(path, run);
     if (isActive(run)) slot.replaceChildren(working);
     run = await follow(path, timeline, working);
@@ -39,7 +40,8 @@ async function waitForUser(path, run, slot) {
       ? reviewForm(review, (text) => send("feedback", { text }))
       : stoppedForm(run, () => send("resume"));
     slot.replaceChildren(form);
-    form.querySelector(".primary").focus({ preventScroll: true });
+    // Not its button, which a space meant to scroll the page would press.
+    Object.assign(form, { tabIndex: -1 }).focus({ preventScroll: true });
   });
 }
 
@@ -56,12 +58,12 @@ async function steer(path, route, body, shownStatus) {
 
 /** Shows the run's events as they come. Resolves to its entry when it stops. */
 async function follow(path, timeline, working) {
-  for (;;) {
+  while (true) {
     const entry = await stream(path, timeline, working);
     if (entry) return entry;
     showProblem(working, new Error("The server cannot be reached. Trying again…"));
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-    // An EventSource does not say why it failed. This does, if the run is gone or we are locked out.
+    // An EventSource does not say why it failed. This throws for a deleted run or a lost session.
     await get(path).catch((error) => {
       if (error.status >= 400 && error.status < 500) throw error;
     });
@@ -101,7 +103,10 @@ function showDoing(form, { message, done, total }) {
 
 function stoppedForm({ status, error }, resume) {
   const isCancelled = error === "Cancelled.";
-  const title = status === "failed" ? "This run failed" : `This run was ${isCancelled ? "cancelled" : "interrupted"}`;
+  const title =
+    status === "failed"
+      ? "This run failed"
+      : `This run was ${isCancelled ? "cancelled" : "interrupted"}`;
   const form = build("stopped", { title, detail: isCancelled ? "" : error });
   onSubmit(form, resume);
   return form;

@@ -38,7 +38,8 @@ export function podcastPlayer(report, options) {
 export function postCopier(report) {
   const form = build("post");
   onSubmit(form, async () => {
-    if (!navigator.clipboard) throw new Error("Your browser allows that only over HTTPS. Select the text instead.");
+    if (!navigator.clipboard)
+      throw new Error("Your browser allows that only over HTTPS. Select the text instead.");
     await navigator.clipboard.writeText(report.post.text);
     form.querySelector("[role=status]").textContent = "Copied.";
   });

@@ -22,7 +22,9 @@ export async function showRun(id, options) {
 
 async function showReport(report, options) {
   const [view, related, chat] = await Promise.all([
-    request(`/runs/${report.id}/view`).then((response) => response.text()).then(fromServer),
+    request(`/runs/${report.id}/view`)
+      .then((response) => response.text())
+      .then(fromServer),
     relatedRuns(report.id),
     canChatAbout(report) ? chatAbout(report, options) : "",
   ]);

@@ -2,6 +2,8 @@
 
 import { build } from "./dom.js";
 
+const LISTED = ["round", "query", "source", "remark", "notice"];
+
 export class Timeline {
   /** The id of the last event that was shown, after which a new stream goes on. */
   lastId = 0;
@@ -10,7 +12,7 @@ export class Timeline {
   #round;
   // A run that goes on after a stop tells its earlier steps again.
   #rounds = new Map();
-  #seen = { query: new Set(), source: new Set(), remark: new Set(), notice: new Set() };
+  #seen = Object.fromEntries(LISTED.map((kind) => [kind, new Set()]));
 
   constructor(screen) {
     this.#counters = screen.querySelector(".counters");
@@ -20,11 +22,16 @@ export class Timeline {
   add(event, id) {
     const { kind, message } = event;
     this.lastId = id;
-    if (kind === "round") this.#enter(message);
     if (kind === "cost") this.#count("cost", message.match(/\$[\d.]+/)?.[0] ?? "Unknown");
-    if (kind === "round") this.#count("round", this.#rounds.size - this.#rounds.has("Start"));
+    if (kind === "round") this.#enter(message);
     if (!this.#seen[kind] || this.#seen[kind].has(message)) return;
     this.#count(kind, this.#seen[kind].add(message).size);
+    if (kind !== "round") this.#append(event);
+  }
+
+  /** A round reads: its queries, the sources that they found, and what was made of those. */
+  #append(event) {
+    const { kind } = event;
     if (!this.#round) this.#enter("Start");
     const found = this.#round.querySelector(".found");
     if (kind === "source") found.append(sourceItem(event));

@@ -22,7 +22,10 @@ export class Pane {
       onLeave();
     });
     this.#dock.addEventListener("keydown", ({ key }) => key === "Escape" && onLeave());
-    this.#body.addEventListener("click", ({ target }) => target.matches(".copy") && copyQuote(target));
+    this.#body.addEventListener(
+      "click",
+      ({ target }) => target.matches(".copy") && copyQuote(target),
+    );
   }
 
   get isDocked() {

@@ -14,7 +14,8 @@ class ReportView extends HTMLElement {
     this.addEventListener("click", (event) => this.#onClick(event));
     this.addEventListener("keydown", (event) => this.#onKey(event));
     for (const filter of this.querySelectorAll("[data-filter]")) filter.disabled = false;
-    if (this.#pane.isDocked) this.#choose(this.#firstToShow());
+    // A docked pane should not stand empty. An answer in a chat has none.
+    if (this.dataset.kind !== "chat") this.#choose(this.#firstToShow());
   }
 
   /** The claim that the address names, or else an audit's first problem, or else the first. */
@@ -79,7 +80,7 @@ class ReportView extends HTMLElement {
     for (const claim of body.querySelectorAll(".claim")) {
       claim.classList.toggle("picked", claim.dataset.standing === button.dataset.filter);
     }
-    if (this.#pane.isDocked) this.#choose(isOn ? body.querySelector(".picked") : this.#chosen);
+    this.#choose(isOn ? body.querySelector(".picked") : this.#chosen);
   }
 
   #choose(claim) {
