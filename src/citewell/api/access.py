@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from citewell.api.request import is_address
 from citewell.control.events import Events
 from citewell.corpus.folder import existing_path
 from citewell.corpus.walk import list_files
 from citewell.errors import InputError
 from citewell.evidence.report import Report
+from citewell.evidence.sources import is_address
 from citewell.store.runs import Run, Runs
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from citewell.api.blocking import run_blocking
-from citewell.api.request import StrPath, checked_sources, is_address, source_names
+from citewell.api.request import StrPath, checked_sources, source_names
 from citewell.api.team import NO_MODEL, model_name, open_asker
 from citewell.checks.checker import Checker
 from citewell.control.budget import Budget
@@ -18,6 +18,7 @@ from citewell.control.events import Events
 from citewell.errors import InputError
 from citewell.evidence.codec import from_json
 from citewell.evidence.report import Report
+from citewell.evidence.sources import is_address
 from citewell.evidence.text import normalise
 from citewell.jobs.runner import execute
 from citewell.loop.journal import Journal

@@ -13,13 +13,13 @@ from citewell.api.background import open_queue
 from citewell.api.batch_folder import ReportFolder
 from citewell.api.batch_results import Results
 from citewell.api.batch_runs import BatchRuns, description, is_done, patiently, watch_workers
-from citewell.api.request import ResearchRequest, checked_question, is_address
+from citewell.api.request import ResearchRequest, checked_question
 from citewell.api.research import accepted
-from citewell.api.resume import FINISHED
 from citewell.api.team import NO_MODEL
 from citewell.control.budget import NO_MONEY, lacked_money
 from citewell.errors import InputError
-from citewell.evidence.report import Report
+from citewell.evidence.report import FINISHED, Report
+from citewell.evidence.sources import is_address
 from citewell.evidence.text import shorten
 from citewell.inference.language import open_model
 from citewell.jobs.batch import Dispatcher, Ending

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from citewell.api.batch_folder import ReportFolder
-from citewell.api.resume import FINISHED
 from citewell.control.budget import NO_MONEY, lacked_money
 from citewell.errors import CitewellError
-from citewell.evidence.report import Report, Status
+from citewell.evidence.report import FINISHED, Report, Status
 from citewell.readers.questions_list import Question
 from citewell.render.summary import Entry, answer_of
 

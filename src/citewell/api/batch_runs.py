@@ -9,12 +9,11 @@ from typing import TypeVar
 from citewell.api.batch_attempt import exit_status
 from citewell.api.request import ResearchRequest
 from citewell.api.research import create_run
-from citewell.api.resume import FINISHED
 from citewell.control.budget import lacked_money
 from citewell.control.events import Events
 from citewell.errors import CitewellError, InputError, ServiceError
 from citewell.evidence.codec import to_data, to_json
-from citewell.evidence.report import Report
+from citewell.evidence.report import FINISHED, Report
 from citewell.jobs.queue import Queue
 from citewell.parts import Parts
 from citewell.store.batches import Batches

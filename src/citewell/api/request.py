@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from citewell.corpus.folder import existing_path
 from citewell.errors import InputError
 from citewell.evidence.report import Usage
+from citewell.evidence.sources import is_address
 from citewell.evidence.text import normalise
 from citewell.loop.depth import depth_named
 from citewell.web.search import SearchOptions
@@ -93,7 +94,3 @@ def source_names(sources: StrPath | Iterable[StrPath] | None) -> tuple[str, ...]
     """Takes one source as readily as a list of them."""
     listed = [sources] if isinstance(sources, str | os.PathLike) else sources or ()
     return tuple(os.fspath(source) for source in listed)
-
-
-def is_address(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))

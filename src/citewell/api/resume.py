@@ -7,7 +7,7 @@ from importlib import import_module
 from citewell.api.research import FINDINGS, Deepening, do_new_run, do_research
 from citewell.errors import InputError
 from citewell.evidence.codec import from_data, to_json
-from citewell.evidence.report import Report
+from citewell.evidence.report import FINISHED, Report
 from citewell.loop.findings import Findings
 from citewell.loop.journal import Journal, recall
 from citewell.loop.research import SETTLING_STEPS
@@ -16,7 +16,6 @@ from citewell.loop.review_feedback import Feedback, parse_feedback
 from citewell.parts import Parts
 from citewell.store.runs import Run, Runs
 
-FINISHED = ("complete", "partial", "no_evidence")
 # The function `do_KIND(run, parts)` of each kind of run, by its module. Only one is imported.
 _MODULES = {
     "research": "research",

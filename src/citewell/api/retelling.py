@@ -11,7 +11,7 @@ from citewell.inference.language import open_model
 from citewell.jobs.runner import execute
 from citewell.loop.journal import Journal
 from citewell.parts import Parts
-from citewell.recipes.retelling.material import Material, cited_sources, material_of
+from citewell.recipes.retelling.material import Material, material_of
 from citewell.recipes.retelling.points import require_evidence
 from citewell.recipes.retelling.rewriter import Rewriter
 from citewell.store.runs import Run
@@ -50,7 +50,8 @@ async def retell(run: Run, model: str, limits: Limits, recipe: Recipe, parts: Pa
         journal.account_for(budget)
         parent = await finished_run(str(run.parent), run.kind, parts)
         # With its own hold on the text of the sources, this run outlives its parent.
-        readings = map(parts.store.snapshots.reading, cited_sources(parent))
+        stored = [source for source in parent.cited_sources() if source.snapshot_id]
+        readings = map(parts.store.snapshots.reading, stored)
         await journal.keep(await asyncio.to_thread(lambda: list(readings)))
         material = await asyncio.to_thread(material_of, parent, journal.reading)
         if material.failed:

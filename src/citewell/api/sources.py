@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from citewell.api.request import checked_question, checked_sources, is_address
+from citewell.api.request import checked_question, checked_sources
 from citewell.corpus.corpus import Corpus
 from citewell.corpus.folder import existing_path
 from citewell.errors import InputError, ServiceError, UnreadableError
-from citewell.evidence.sources import Reading
+from citewell.evidence.sources import Reading, is_address
 from citewell.loop.findings import Query
 from citewell.loop.gather import Searcher
 from citewell.loop.searchers import FileSearcher, PageSearcher

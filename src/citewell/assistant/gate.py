@@ -51,8 +51,7 @@ class Gate:
         text = _PREAMBLE.sub("", piece.text)
         text = text[:1].upper() + text[1:] if text != piece.text else text
         claim = await self._check(text, piece.cites, shown)
-        cites = tuple(dict.fromkeys(quote.source for quote in claim.quotes))
-        return replace(claim, text=piece.text, cites=cites, block=piece.block)
+        return replace(claim.with_quotes(claim.quotes), text=piece.text, block=piece.block)
 
     async def rank(self, predicate: str, things: Sequence[str]) -> list[Claim]:
         """Which of the things "is hotter", by their figures alone, and then those figures."""
@@ -167,9 +166,8 @@ def _rankings(predicate: str, things: Sequence[str]) -> list[str]:
 
 def _with_finding(text: str, finding: Finding) -> Claim:
     lines = ((e.reading, line) for e in finding.excerpts for line in with_context(e))
-    quotes = tuple(dict.fromkeys(reading.quote(line.start, line.end) for reading, line in lines))
-    cites = tuple(dict.fromkeys(quote.source for quote in quotes))
-    return Claim(text=text, cites=cites, quotes=quotes).with_checks([finding.check])
+    quotes = (reading.quote(line.start, line.end) for reading, line in lines)
+    return Claim(text=text).with_quotes(quotes).with_checks([finding.check])
 
 
 def _ranks_too(text: str, claim: Claim) -> bool:

@@ -57,9 +57,8 @@ def _first_section(report: Report) -> set[str]:
 
 
 def _renumbered(claim: Claim, sources: dict[str, Source]) -> Claim:
-    quotes = tuple(replace(quote, source=sources[quote.source].id) for quote in claim.quotes)
-    cites = tuple(dict.fromkeys(quote.source for quote in quotes))
-    return replace(claim, quotes=quotes, cites=cites, heading=None)
+    quotes = (replace(quote, source=sources[quote.source].id) for quote in claim.quotes)
+    return replace(claim.with_quotes(quotes), heading=None)
 
 
 def _line(claim: Claim) -> str:

@@ -13,10 +13,10 @@ from typing import IO, Any, TextIO, cast
 from mcp import Client, MCPError, StdioServerParameters, types
 from mcp.client.stdio import stdio_client
 
-from citewell.api.request import is_address
 from citewell.assistant.catalogue import BUILT_IN
 from citewell.assistant.routing import LOOKUP
 from citewell.errors import CitewellError, InputError, ServiceError
+from citewell.evidence.sources import is_address
 from citewell.evidence.text import normalise, shorten
 from citewell.web.addresses import host_of
 

@@ -1,6 +1,6 @@
 """A claim, the checks made on it, and the verdict that they add up to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -60,6 +60,22 @@ class Claim:
     def is_blank(self) -> bool:
         """A cell for which nothing was found. It asserts nothing, so it has failed no check."""
         return self.cell is not None and self.text == NOT_FOUND and not self.quotes
+
+    @property
+    def sources(self) -> list[str]:
+        """The ids of all that it cites or quotes."""
+        return list(dict.fromkeys([*self.cites, *(quote.source for quote in self.quotes)]))
+
+    @property
+    def verbatim(self) -> str:
+        """The end of a sentence, if that is its source's own words."""
+        is_quote = self.quotes and not self.cell and self.text.endswith(self.quotes[0].text)
+        return self.quotes[0].text if is_quote else ""
+
+    def with_quotes(self, quotes: Iterable[Quote]) -> "Claim":
+        """With each of these once, and citing just their sources."""
+        kept = tuple(dict.fromkeys(quotes))
+        return replace(self, quotes=kept, cites=tuple(dict.fromkeys(q.source for q in kept)))
 
     def with_checks(self, checks: Sequence[Check]) -> "Claim":
         verdict, reason = derive_verdict(checks)

@@ -29,6 +29,8 @@ Status = Literal[
     "interrupted",
     "failed",
 ]
+FINISHED: tuple[Status, ...] = ("complete", "partial", "no_evidence")
+AUDIT_KINDS = ("audit", "recheck")
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,16 @@ class Report:
         """Every claim of the body, in reading order."""
         return (claim for section in self.sections for claim in section.claims)
 
+    def quotes(self) -> list[Quote]:
+        """Those of its claims, and then those of its conflicts."""
+        claimed = [quote for claim in self.claims() for quote in claim.quotes]
+        return claimed + [quote for conflict in self.conflicts for quote in conflict.quotes]
+
+    def cited_sources(self) -> list[Source]:
+        """Those that its claims and conflicts rest on, in the report's order."""
+        cited = {quote.source for quote in self.quotes()}.union(*(c.cites for c in self.claims()))
+        return [source for source in self.sources if source.id in cited]
+
     def source(self, source_id: str) -> Source:
         for source in self.sources:
             if source.id == source_id:
@@ -130,13 +142,17 @@ class Report:
     def to_dict(self) -> dict[str, Any]:
         data = to_data(self)
         extras = data.pop("extras")
-        return {"schema": SCHEMA, **data, **extras, "origin": f"{SIGNATURE} {self.id}"}
+        return {"schema": SCHEMA, **data, **extras, "origin": signature(self.id)}
 
     def to_markdown(self) -> str:
         # The one upward import: users expect this method, and rendering belongs in `render`.
         from citewell.render.markdown import to_markdown
 
         return to_markdown(self)
+
+
+def signature(run_id: str) -> str:
+    return f"{SIGNATURE} {run_id}"
 
 
 def is_signed(text: str) -> bool:

@@ -93,6 +93,9 @@ class Quote:
     text: str
     locator: str | None = None
 
+    def overlaps(self, other: "Quote") -> bool:
+        return self.source == other.source and self.start < other.end and other.start < self.end
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -119,6 +122,11 @@ class Reading:
     def quote(self, start: int, end: int) -> Quote:
         text = self.snapshot.text[start:end]
         return Quote(self.source.id, start, end, text, self.snapshot.locate(start))
+
+
+def is_address(name: str) -> bool:
+    """Whether a source is named by a web address, valid or not, rather than by a path."""
+    return name.lower().startswith(("http://", "https://"))
 
 
 def timestamp() -> str:

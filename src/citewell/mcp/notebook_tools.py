@@ -9,10 +9,9 @@ from mcp.server.mcpserver import Context
 from pydantic import BaseModel, Field
 
 from citewell.api import notebook
-from citewell.api.request import is_address
 from citewell.api.sources import read_source
 from citewell.errors import InputError
-from citewell.evidence.sources import Reading
+from citewell.evidence.sources import Reading, is_address
 from citewell.mcp.jobs import Job
 from citewell.mcp.replies import MOST_ITEMS, Page, Reply, SourceLine, Verdict, count_verdicts
 from citewell.mcp.run_tools import Offset, Sources

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citewell.api.access import Access
-from citewell.api.request import is_address
 from citewell.api.sources import read_address
 from citewell.control.events import Events
 from citewell.evidence.report import Report
+from citewell.evidence.sources import is_address
 from citewell.mcp.jobs import Job, Jobs
 from citewell.parts import Parts
 from citewell.settings import Settings

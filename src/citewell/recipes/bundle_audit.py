@@ -15,9 +15,7 @@ from citewell.recipes.audit.run import scored
 from citewell.recipes.brief.names import Names
 from citewell.recipes.bundle import Bundle
 from citewell.recipes.bundle_checks import Repeater
-from citewell.recipes.recheck import claim_sources
 from citewell.render.bundle import source_file
-from citewell.render.links import cited_sources
 
 _SINCE = "since the bundle was made"
 
@@ -26,7 +24,7 @@ async def audit_bundle(
     bundle: Bundle, name: str, load_checker: Callable[[], Awaitable[Checker]], journal: Journal
 ) -> Report:
     original = bundle.report
-    sources = {source.id: source for source in cited_sources(original)}
+    sources = {source.id: source for source in original.cited_sources()}
     readings = await asyncio.to_thread(
         lambda: {s.id: journal.reading(s) for s in sources.values() if s.sha256}
     )
@@ -91,7 +89,7 @@ def _in_context(report: Report) -> Iterator[tuple[Claim, str]]:
 
 def _faults(number: int, stored: Claim, bundle: Bundle, repeater: Repeater) -> Iterator[str]:
     """What is wrong with a claim's evidence, whatever the checker makes of its words."""
-    ids, changed = claim_sources(stored), bundle.changed_sources
+    ids, changed = stored.sources, bundle.changed_sources
     yield from (f"{_name(one, bundle)} {changed[one]} {_SINCE}" for one in ids if one in changed)
     for quote in stored.quotes:
         if quote.source not in changed and not repeater.holds(quote):
@@ -120,8 +118,7 @@ def _changes(bundle: Bundle, repeater: Repeater) -> Iterator[str]:
     for file, change in bundle.changed_files.items():
         if file not in told:
             yield f"The file {file} {change} {_SINCE}."
-    quotes = [quote for claim in bundle.report.claims() for quote in claim.quotes]
-    quotes += [quote for conflict in bundle.report.conflicts for quote in conflict.quotes]
+    quotes = bundle.report.quotes()
     for one in dict.fromkeys(quote.source for quote in quotes if not repeater.holds(quote)):
         if one not in bundle.changed_sources:
             yield f"A quote is not in the text of {_name(one, bundle)}."

@@ -16,7 +16,6 @@ from citewell.recipes.audit.run import allowing_for
 from citewell.recipes.brief.dossier import Extracts
 from citewell.recipes.brief.facts import Fact, facts_in
 from citewell.recipes.brief.names import Names
-from citewell.recipes.recheck import claim_sources
 
 _BY_OPINION = "the report has a language model's opinion on this, which --model asks for again"
 
@@ -45,7 +44,7 @@ class Repeater:
         return bool(stored.quotes) and stored.verdict != "inference" and not self._is_copy(stored)
 
     def again(self, stored: Claim, context: str, checker: Checker) -> Claim:
-        ids = [one for one in claim_sources(stored) if one in self._sources]
+        ids = [one for one in stored.sources if one in self._sources]
         quotes = tuple(filter(self.holds, stored.quotes))
         claim = replace(
             stored, cites=tuple(ids), quotes=quotes, checks=(), independent_sources=None

@@ -59,7 +59,7 @@ class Rereader:
 
 def sources_to_read(original: Report) -> list[Source]:
     """Those that its claims rest on. What the run did not read then is not read now."""
-    cited = {source_id for claim in original.claims() for source_id in claim_sources(claim)}
+    cited = {source_id for claim in original.claims() for source_id in claim.sources}
     if sources := [s for s in original.sources if s.id in cited and s.sha256]:
         return sources
     raise InputError(
@@ -145,7 +145,7 @@ def _again(
     checker: Checker,
 ) -> Claim:
     """The claim as it stands now. Only one whose sources changed is checked afresh."""
-    ids = claim_sources(claim)
+    ids = claim.sources
     quotes = _found_again(claim, readings, changed)
     still_quoted = claim.verdict == "supported" and 0 < len(quotes) == len(claim.quotes)
     if still_quoted or claim.verdict == "inference" or not changed.keys() & ids:
@@ -195,7 +195,3 @@ def _change(before: Claim, after: Claim) -> Change:
 
 def _lacks_a_source(claim: Claim) -> bool:
     return any(check.name == "source" and check.outcome == "not_run" for check in claim.checks)
-
-
-def claim_sources(claim: Claim) -> list[str]:
-    return list(dict.fromkeys([*claim.cites, *(quote.source for quote in claim.quotes)]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from citewell.evidence.claims import Claim
-from citewell.evidence.report import SIGNATURE, Report
+from citewell.evidence.report import AUDIT_KINDS, Report, signature
 from citewell.evidence.sources import Source
 from citewell.evidence.text import shorten
 from citewell.render.blocks import Colour
@@ -44,7 +44,7 @@ class Finding:
 
 def is_audit(report: Report) -> bool:
     """One that has not finished is shown as any other run."""
-    return report.kind in ("audit", "recheck") and bool(report.sections)
+    return report.kind in AUDIT_KINDS and bool(report.sections)
 
 
 def audit_markdown(report: Report) -> str:
@@ -57,7 +57,7 @@ def audit_markdown(report: Report) -> str:
     if report.sources:
         entries = (f"- [{source.id}] {escape(_entry(source))}" for source in report.sources)
         blocks += ["## Sources", "\n".join(entries)]
-    return "\n\n".join([*filter(None, blocks), f"*{SIGNATURE} {report.id}*"]) + "\n"
+    return "\n\n".join([*filter(None, blocks), f"*{signature(report.id)}*"]) + "\n"
 
 
 def print_audit(report: Report, console: "Console") -> None:

@@ -2,12 +2,12 @@
 
 import re
 
-from citewell.evidence.report import SIGNATURE, Report
+from citewell.evidence.report import Report, signature
 from citewell.evidence.sources import Source
 from citewell.evidence.text import sha256
 from citewell.evidence.words import STOP_WORDS, words
 from citewell.render.blocks import printable
-from citewell.render.links import address_of, cited_sources
+from citewell.render.links import address_of
 
 # Braces are spelled out, because BibTeX counts even escaped ones, and they may not pair up.
 _ESCAPES = str.maketrans(
@@ -36,9 +36,9 @@ _GROUP = re.compile(
 
 def to_bibtex(report: Report) -> str:
     # A page and a snippet of it are one work.
-    sources = {source.uri: source for source in reversed(cited_sources(report))}
+    sources = {source.uri: source for source in reversed(report.cited_sources())}
     entries = [_entry(source) for source in reversed(sources.values())]
-    return "\n\n".join([f"% {SIGNATURE} {report.id}", *entries]) + "\n"
+    return "\n\n".join([f"% {signature(report.id)}", *entries]) + "\n"
 
 
 def _entry(source: Source) -> str:

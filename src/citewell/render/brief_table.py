@@ -1,7 +1,7 @@
 """A brief's table of competitors as CSV."""
 
 from citewell.evidence.claims import Claim
-from citewell.evidence.report import SIGNATURE, Report
+from citewell.evidence.report import Report, signature
 from citewell.render.csv_table import to_csv
 
 
@@ -14,7 +14,7 @@ def brief_csv(report: Report) -> bytes:
     for name in dict.fromkeys(row for row, _ in cells):
         claims = [cells[name, column] for column in columns]
         backing = [part for claim in claims for part in _evidence(claim, report)]
-        rows.append([name, *(c.text for c in claims), *backing, f"{SIGNATURE} {report.id}"])
+        rows.append([name, *(c.text for c in claims), *backing, signature(report.id)])
     return to_csv(rows)
 
 

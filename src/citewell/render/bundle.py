@@ -9,10 +9,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from citewell.evidence.claims import Claim
 from citewell.evidence.codec import to_data
-from citewell.evidence.report import SIGNATURE, Report
+from citewell.evidence.report import Report, signature
 from citewell.evidence.sources import Mark, Reading, Source
 from citewell.evidence.text import sha256
-from citewell.render.links import cited_sources
 from citewell.render.markdown import to_markdown
 
 VERSION = 1
@@ -71,11 +70,11 @@ def to_bundle(
     report: Report, reading_of: Callable[[Source], Reading], tell: Callable[[str], None]
 ) -> bytes:
     """`tell` gets the names of the local files whose whole text is in it."""
-    signature = f"{SIGNATURE} {report.id}"
-    readings = [reading_of(source) for source in cited_sources(report) if source.snapshot_id]
+    origin = signature(report.id)
+    readings = [reading_of(source) for source in report.cited_sources() if source.snapshot_id]
     listed = "".join(f"  {source_file(r.source.id)}  {r.source.uri}\n" for r in readings)
     texts = {
-        "README.txt": _README.format(sources=listed, signature=signature),
+        "README.txt": _README.format(sources=listed, signature=origin),
         "report.md": to_markdown(report),
         REPORT: _indented(report.to_dict()),
     }
@@ -86,10 +85,10 @@ def to_bundle(
         packed.append(Packed(reading.source.id, snapshot.reader, snapshot.marks))
     hashes = {name: file_hash(text.encode()) for name, text in texts.items()}
     claims = tuple(map(fingerprint, report.claims()))
-    manifest = Manifest(VERSION, signature, hashes, tuple(packed), claims)
+    manifest = Manifest(VERSION, origin, hashes, tuple(packed), claims)
     saved = io.BytesIO()
     with ZipFile(saved, "w", ZIP_DEFLATED) as archive:
-        archive.comment = signature.encode()
+        archive.comment = origin.encode()
         for name, text in {MANIFEST: _indented(to_data(manifest)), **texts}.items():
             archive.writestr(name, text.encode())
     if local := [f"  {r.source.uri}" for r in readings if r.source.kind == "file"]:

@@ -5,7 +5,7 @@ from itertools import groupby
 from math import ceil
 
 from citewell.evidence.claims import Claim
-from citewell.evidence.report import SIGNATURE, Conflict, Report, Section
+from citewell.evidence.report import Conflict, Report, Section, signature
 from citewell.evidence.sources import Quote, Source
 from citewell.evidence.text import shorten
 from citewell.render import audit
@@ -19,7 +19,7 @@ from citewell.render.blocks import (
     Table,
     paragraph,
 )
-from citewell.render.links import address_of, cited_sources, link_to
+from citewell.render.links import address_of, link_to
 from citewell.render.markdown import figures
 
 SCORE_LEAD = "Claims supported by their quotes:"
@@ -36,7 +36,7 @@ _LONGEST_TITLE = 200
 def lay_out(report: Report) -> list[Block]:
     """The first block is the title, and the last is the signature."""
     blocks = _audit(report) if audit.is_audit(report) else _research(report)
-    return [*blocks, paragraph("small", f"{SIGNATURE} {report.id}")]
+    return [*blocks, paragraph("small", signature(report.id))]
 
 
 def _research(report: Report) -> Iterator[Block]:
@@ -56,7 +56,7 @@ def _research(report: Report) -> Iterator[Block]:
     if report.status == "no_evidence":
         tried = [_item(search.query, _aside(search.provider)) for search in report.searches]
         yield from _listed("Searches Tried", tried)
-    yield from _sources(cited_sources(report))
+    yield from _sources(report.cited_sources())
     yield from _listed("Notices", map(_item, report.notices))
     yield paragraph("small", figures(report))
 

@@ -1,10 +1,9 @@
-"""The sources that a report cites, and links that open them at the quoted words."""
+"""Links that open a source at the quoted words."""
 
 import re
 from urllib.parse import quote as percent_encode
 
-from citewell.evidence.report import Report
-from citewell.evidence.sources import Quote, Source
+from citewell.evidence.sources import Quote, Source, is_address
 
 _EXACT_UP_TO = 300
 _RANGE_WORDS = 5
@@ -15,21 +14,9 @@ _CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d)")
 _REPOSITORY = re.compile(r"(https?://(?:www\.)?github\.com/[^/]+/[^/?#]+)(?:/tree/([^/?#]+).*|/?)")
 
 
-def is_web(source: Source) -> bool:
-    return source.uri.lower().startswith(("http://", "https://"))
-
-
-def cited_sources(report: Report) -> list[Source]:
-    """Those that its claims and conflicts rest on, in the report's order."""
-    quotes = [quote for claim in report.claims() for quote in claim.quotes]
-    quotes += [quote for conflict in report.conflicts for quote in conflict.quotes]
-    cited = {quote.source for quote in quotes}.union(*(claim.cites for claim in report.claims()))
-    return [source for source in report.sources if source.id in cited]
-
-
 def address_of(source: Source) -> str | None:
     """None for a source that is not on the web."""
-    if not is_web(source):
+    if not is_address(source.uri):
         return None
     return percent_encode(source.uri.partition(":~:")[0], safe=":/?#@!$&'*+,;=%~")
 

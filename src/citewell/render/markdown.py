@@ -4,14 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from citewell.evidence.claims import Claim
-from citewell.evidence.report import SIGNATURE, Conflict, Report, Section
-from citewell.evidence.sources import Quote, Source
-from citewell.render.audit import audit_markdown
+from citewell.evidence.report import Conflict, Report, Section, signature
+from citewell.evidence.sources import Quote, Source, is_address
+from citewell.render.audit import audit_markdown, is_audit
 from citewell.render.escaping import escape
-from citewell.render.links import is_web, link_to
+from citewell.render.links import link_to
 from citewell.render.retold import retold_markdown
-
-AUDIT_KINDS = ("audit", "recheck")
 
 _STATUS_LINES = {
     "partial": "**Partial.** Part of the question is open, or a limit cut the research short.",
@@ -23,7 +21,7 @@ _PLACES_SHOWN = 4
 
 
 def to_markdown(report: Report) -> str:
-    if report.kind in AUDIT_KINDS and report.sections:
+    if is_audit(report):
         return audit_markdown(report)
     return "\n\n".join(filter(None, _blocks(report))) + "\n"
 
@@ -49,7 +47,7 @@ def _blocks(report: Report) -> Iterator[str]:
         yield from _listed("Searches Tried", tried)
     yield from _listed("Notices", [escape(notice) for notice in report.notices])
     yield "---"
-    yield f"*{figures(report)}*  \n*{SIGNATURE} {report.id}*"
+    yield f"*{figures(report)}*  \n*{signature(report.id)}*"
 
 
 def _status(report: Report) -> str:
@@ -170,7 +168,11 @@ def _sources(report: Report) -> Iterator[str]:
 
 
 def _entry(source: Source, quotes: list[Quote]) -> str:
-    place = f"<{source.uri.replace(' ', '%20').replace('>', '%3E')}>" if is_web(source) else None
+    place = (
+        f"<{source.uri.replace(' ', '%20').replace('>', '%3E')}>"
+        if is_address(source.uri)
+        else None
+    )
     places = list(dict.fromkeys(quote.locator for quote in quotes if quote.locator))
     locators = ", ".join(places[:_PLACES_SHOWN] + ["…"] * (len(places) > _PLACES_SHOWN))
     weaker = "search snippet only, weaker evidence" if source.kind == "snippet" else None

@@ -9,7 +9,7 @@ from typing import Any
 import typst
 
 from citewell.errors import InputError
-from citewell.evidence.report import SIGNATURE, Report
+from citewell.evidence.report import Report, signature
 from citewell.evidence.text import shorten
 from citewell.render.blocks import (
     FLAG_COLOURS,
@@ -46,7 +46,7 @@ def to_pdf(report: Report, tell: Callable[[str], None]) -> bytes:
         tell(warning(missing))
     data = {
         "title": shorten(printable(report.question), 200),
-        "signature": f"{SIGNATURE} {report.id}",
+        "signature": signature(report.id),
         "region": region,
         "palette": PALETTE,
         "flags": FLAG_COLOURS,

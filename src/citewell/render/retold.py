@@ -1,6 +1,6 @@
 """A podcast's script and a post, as they are published."""
 
-from citewell.evidence.report import SIGNATURE, Report
+from citewell.evidence.report import Report, signature
 from citewell.render.escaping import escape
 
 
@@ -14,7 +14,7 @@ def published(report: Report) -> str:
     if report.kind == "post":
         return f"{report.extras['post']['text']}\n"
     title = escape(report.extras["podcast"]["title"])
-    return f"# {title}\n\n{retold_markdown(report)}\n\n---\n\n*{SIGNATURE} {report.id}*\n"
+    return f"# {title}\n\n{retold_markdown(report)}\n\n---\n\n*{signature(report.id)}*\n"
 
 
 def retold_markdown(report: Report) -> str:

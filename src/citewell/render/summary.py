@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from citewell.evidence.claims import Claim
-from citewell.evidence.report import SIGNATURE, Metrics, Report, Status
+from citewell.evidence.report import Metrics, Report, Status, signature
 from citewell.evidence.text import normalise, shorten
 from citewell.render.csv_table import to_csv
 
@@ -61,7 +61,7 @@ def _cells(entry: Entry) -> list[object]:
     m = entry.metrics
     figures = (m.searches, m.sources, m.seconds, m.cost_usd) if m else (None,) * 4
     # The signature keeps the summary from being taken as evidence.
-    origin = entry.run_id and f"{SIGNATURE} {entry.run_id}"
+    origin = entry.run_id and signature(entry.run_id)
     question = shorten(entry.question, _CELL)
     return [question, entry.answer, entry.status, *figures, entry.note, entry.file, origin]
 

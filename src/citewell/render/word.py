@@ -13,7 +13,7 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Emu
 
-from citewell.evidence.report import SIGNATURE, Report
+from citewell.evidence.report import Report, signature
 from citewell.evidence.text import shorten
 from citewell.render.blocks import (
     LABEL_SHARE,
@@ -41,7 +41,7 @@ def to_word(report: Report) -> bytes:
         file.add(block, isinstance(following, Paragraph) and following.role == "detail")
     about = file.document.core_properties
     about.title = shorten(printable(report.question), 200)
-    about.author, about.comments = "Citewell", f"{SIGNATURE} {report.id}"
+    about.author, about.comments = "Citewell", signature(report.id)
     about.created = about.modified = datetime.now(UTC)
     saved = io.BytesIO()
     file.document.save(saved)

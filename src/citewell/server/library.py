@@ -7,9 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from citewell.api.access import Access, files_of, paths_of
-from citewell.api.resume import FINISHED
 from citewell.errors import InputError
-from citewell.evidence.report import Report
+from citewell.evidence.report import FINISHED, Report
 from citewell.server.refusals import Refusal
 from citewell.server.replies import Entry, History
 from citewell.store.run_search import RunSearch

@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 from fastapi import Depends, Request
 
 from citewell.api.access import Access, NotAllowedError, paths_of
-from citewell.api.request import is_address
 from citewell.assistant.chat import threads_of
 from citewell.control.events import Events
 from citewell.errors import CitewellError, InputError
+from citewell.evidence.sources import is_address
 from citewell.parts import Parts
 from citewell.server.dispatcher import Dispatcher
 from citewell.server.guard import Gate
@@ -25,7 +25,7 @@ from citewell.server.worker import Worker
 from citewell.settings import Settings
 from citewell.store.run_search import RunSearch
 from citewell.store.runs import Run
-from citewell.web.addresses import is_web_address
+from citewell.web.addresses import is_valid_address
 from citewell.web.guard import PrivateAddressError, check_name
 
 _LOOKUP_SECONDS = 3
@@ -92,7 +92,7 @@ class Service:
 
     async def _check_address(self, address: str) -> None:
         """This only refuses early. The guard of each fetch is what keeps private addresses safe."""
-        if not (is_web_address(address) and address.isprintable()):
+        if not (is_valid_address(address) and address.isprintable()):
             raise InputError(f"{address!r} is not a valid address.")
         if self._settings.allow_private:
             return

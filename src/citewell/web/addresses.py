@@ -16,7 +16,7 @@ def host_of(url: str) -> str:
         return ""
 
 
-def is_web_address(url: str) -> bool:
+def is_valid_address(url: str) -> bool:
     try:
         parts = urlsplit(url)
         return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
@@ -25,7 +25,7 @@ def is_web_address(url: str) -> bool:
 
 
 def origin_of(url: str) -> str:
-    if not is_web_address(url):
+    if not is_valid_address(url):
         raise UnreadableError("it is not a valid http or https address")
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"

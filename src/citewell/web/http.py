@@ -14,7 +14,7 @@ import httpx2
 from citewell.control.tls import tls_context
 from citewell.errors import InputError, ServiceError, UnreadableError
 from citewell.web import guard
-from citewell.web.addresses import is_web_address
+from citewell.web.addresses import is_valid_address
 from citewell.web.deadline import Deadline, TimedOutError
 from citewell.web.limits import Limits, Pace
 
@@ -189,7 +189,7 @@ class Http:
 
 def _checked(url: str) -> httpx2.URL:
     try:
-        if is_web_address(url) and (address := httpx2.URL(url)).host:
+        if is_valid_address(url) and (address := httpx2.URL(url)).host:
             return address
     except (httpx2.InvalidURL, ValueError):
         pass

@@ -123,7 +123,7 @@ class Provider(Protocol):
         """Raises InputError for a wrong key or setting, and ServiceError for other failures."""
 
 
-def shorten(query: str, characters: int, words: int = 1000) -> str:
+def fit_query(query: str, characters: int, words: int = 1000) -> str:
     """A query within a provider's limits, cut between words."""
     text = " ".join(query.split()[:words])
     if len(text) <= characters:
@@ -137,8 +137,8 @@ def with_sites(query: str, options: SearchOptions, characters: int, words: int =
     operators += [f"-site:{site}" for site in options.exclude_sites]
     tail = " ".join(operators).strip()
     if not tail or len(tail) > characters // 2 or len(tail.split()) > words // 2:
-        return shorten(query, characters, words)
-    return f"{shorten(query, characters - len(tail) - 1, words - len(tail.split()))} {tail}"
+        return fit_query(query, characters, words)
+    return f"{fit_query(query, characters - len(tail) - 1, words - len(tail.split()))} {tail}"
 
 
 def _bare(site: str) -> str:

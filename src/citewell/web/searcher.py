@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from citewell.control.events import Events
 from citewell.errors import CitewellError, InputError, ServiceError
 from citewell.evidence.codec import from_json, to_json
-from citewell.web.addresses import is_web_address, page_key
+from citewell.web.addresses import is_valid_address, page_key
 from citewell.web.copies import authority
 from citewell.web.http import Http, UnreachableError
 from citewell.web.memory import Memory
@@ -84,7 +84,7 @@ class Searcher:
         )
 
     def _is_wanted(self, result: SearchResult) -> bool:
-        return is_web_address(result.url) and self.options.allows(result)
+        return is_valid_address(result.url) and self.options.allows(result)
 
     async def _answer(self, provider: Provider, query: str) -> SearchOutcome | CitewellError:
         key = to_json(["search/1", provider.name, provider.address, query, self.options])

@@ -12,7 +12,7 @@ from citewell.evidence.sources import Document, Reading, Snapshot
 from citewell.evidence.text import normalise, shorten
 from citewell.evidence.words import words
 from citewell.inference.language.endpoints import read_key
-from citewell.web.addresses import is_web_address
+from citewell.web.addresses import is_valid_address
 from citewell.web.deadline import Deadline
 from citewell.web.http import Http, Reply
 from citewell.web.limits import LocalLimits
@@ -141,7 +141,7 @@ class _Service:
     def _base(self, usual: str, *services: str) -> str:
         for variable in (f"CITEWELL_{service}_URL" for service in services):
             if address := self.environment.get(variable, "").strip().rstrip("/"):
-                if not is_web_address(address):
+                if not is_valid_address(address):
                     raise InputError(f"{variable} must look like http://host:port or https://host")
                 return address
         return usual

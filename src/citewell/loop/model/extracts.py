@@ -11,7 +11,7 @@ from citewell.evidence.words import terms
 from citewell.loop.findings import Draft
 from citewell.loop.model.lines import Line, Place
 from citewell.loop.model.outline import Theme
-from citewell.loop.model.quotebook import Quotebook, overlap
+from citewell.loop.model.quotebook import Quotebook
 from citewell.ranking.passages import Passage
 from citewell.ranking.relevance import Relevance
 
@@ -54,7 +54,7 @@ def better_answer(
     """The local summary, if it answers in full and the model's has missed what it found."""
     theirs = [claim for s in local.sections if s.title == SUMMARY for claim in s.claims]
     quotes = [quote for claim in summary for quote in claim.quotes]
-    missed = [c for c in theirs if not any(overlap(a, b) for a in c.quotes for b in quotes)]
+    missed = [c for c in theirs if not any(a.overlaps(b) for a in c.quotes for b in quotes)]
     if local.gaps or not missed:
         return []
     texts = [" ".join(part.text for part in parts) for parts in (theirs, summary, quotes)]

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import TypeVar
 from urllib.parse import urlsplit
 
-from citewell.evidence.sources import Quote, Source
+from citewell.evidence.sources import Source, is_address
 from citewell.evidence.text import shorten
 from citewell.inference.language import estimate_tokens
 from citewell.loop.findings import Note
@@ -67,8 +67,8 @@ class Quotebook:
 
 def _place(source: Source) -> str:
     """The site or the file's name, which tells whose words these are."""
-    is_page = source.uri.startswith(("http://", "https://"))
-    return (urlsplit(source.uri).hostname or "") if is_page else PurePath(source.uri).name
+    uri = source.uri
+    return (urlsplit(uri).hostname or "") if is_address(uri) else PurePath(uri).name
 
 
 def quote_ids(names: Iterable[str]) -> list[str]:
@@ -86,10 +86,6 @@ def claim_number(claim_id: str) -> str:
 def as_data(text: str) -> str:
     """One line, in which a source cannot pose as another quote."""
     return _LOOKS_LIKE_ID.sub(r"(\1)", " ".join(text.split()))
-
-
-def overlap(first: Quote, second: Quote) -> bool:
-    return first.source == second.source and first.start < second.end and second.start < first.end
 
 
 def picked(notes: Iterable[Note]) -> list[Note]:

@@ -12,7 +12,7 @@ from citewell.evidence.sources import Quote, Reading, Source
 from citewell.evidence.text import shorten
 from citewell.loop.model.lines import Line
 from citewell.loop.model.opinion import is_unsure
-from citewell.loop.model.quotebook import Quotebook, overlap
+from citewell.loop.model.quotebook import Quotebook
 from citewell.loop.model.wording import new_addresses, novelties
 
 _QUOTES_OF_A_LINE = 6
@@ -101,9 +101,9 @@ class Vetter:
         if is_unsure(claim):
             # The checker may have missed the sentence that matters, so the whole passages count.
             passages = self._quotes(line)
-            others = [q for q in claim.quotes if not any(overlap(q, p) for p in passages)]
+            others = [q for q in claim.quotes if not any(q.overlaps(p) for p in passages)]
             claim = replace(claim, quotes=(*passages, *others))
-        return replace(claim, cites=tuple(dict.fromkeys(q.source for q in claim.quotes)))
+        return claim.with_quotes(claim.quotes)
 
     def _strictly(self, line: Line, context: str, formula: str | None) -> Claim:
         """A model has seen only the quotes, so a figure or a name that they lack is its own."""

@@ -8,6 +8,7 @@ import html
 import re
 from urllib.parse import unquote
 
+from citewell.evidence.sources import is_address
 from citewell.evidence.text import normalise
 from citewell.recipes.audit.draft import Citation
 from citewell.web.addresses import without_extras
@@ -42,10 +43,6 @@ def unescape(text: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), _ESCAPE.sub(r"\1", text))
 
 
-def is_web(address: str) -> bool:
-    return address.lower().startswith(("http://", "https://"))
-
-
 def is_sentence(label: str) -> bool:
     """Whether the words of a link that stands alone are a claim, and not the title of a page."""
     return label.count(" ") >= 3 and label.rstrip().endswith(".")
@@ -61,7 +58,7 @@ def cite(target: str, title: str = "") -> Citation | None:
         target = f"https://arxiv.org/abs/{arxiv[1]}"
     elif target.lower().startswith("www."):
         target = f"https://{target}"
-    if is_web(target):
+    if is_address(target):
         return Citation(address=without_extras(target), title=title, passage=passage.rstrip(">"))
     path = normalise(unquote(target.removeprefix("file://").partition("#")[0]))
     return Citation(address=path, title=title) if path and not _SCHEME.match(path) else None

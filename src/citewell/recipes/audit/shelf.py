@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from citewell.control.events import Events
 from citewell.errors import CitewellError, InputError, ServiceError, UnreadableError
-from citewell.evidence.sources import Reading, Source
+from citewell.evidence.sources import Reading, Source, is_address
 from citewell.loop.journal import Journal
 from citewell.recipes.audit.draft import Citation, Draft
-from citewell.recipes.audit.links import is_web
 from citewell.recipes.audit.own_files import OwnFiles
 from citewell.web.addresses import page_key, without_extras
 from citewell.web.client import Web
@@ -62,7 +61,7 @@ class Shelf:
         for citation in dict.fromkeys((*draft.listed, *cited)):
             await self._enter(citation)
         wanted = {self._keys[citation] for citation in cited}
-        pages = [key for key, s in self._sources.items() if is_web(s.uri) and key in wanted]
+        pages = [key for key, s in self._sources.items() if is_address(s.uri) and key in wanted]
         for key in self._sources.keys() - wanted:
             self._sources[key] = replace(self._sources[key], note=_NOT_CITED)
         if self._web:
@@ -86,7 +85,7 @@ class Shelf:
 
     async def _enter(self, citation: Citation) -> None:
         address = citation.address
-        if is_web(address):
+        if is_address(address):
             key, note = page_key(address), _NOT_FETCHED
             # Only the user's own spelling of an address is trusted.
             address = self._given.get(key, citation).address
@@ -101,7 +100,7 @@ class Shelf:
             Source(
                 uri=address or citation.title,
                 title=citation.title or address,
-                kind="web" if is_web(address) else "file",
+                kind="web" if is_address(address) else "file",
                 note=note,
             ),
         )

@@ -78,10 +78,9 @@ def quoted(facts: Sequence[Fact]) -> Claim:
 
 def resting_on(claim: Claim, facts: Sequence[Fact]) -> Claim:
     """The claim with the quotes of these facts, and with why they are this competitor's."""
-    quotes = tuple(dict.fromkeys(quote for fact in facts for quote in fact.quotes))
-    cites = tuple(dict.fromkeys(quote.source for quote in quotes))
+    claim = claim.with_quotes(quote for fact in facts for quote in fact.quotes)
     subject = Check("subject", "passed", "; ".join(dict.fromkeys(fact.why for fact in facts)))
-    return replace(claim, quotes=quotes, cites=cites).with_checks([*claim.checks, subject])
+    return claim.with_checks([*claim.checks, subject])
 
 
 class Extracts:

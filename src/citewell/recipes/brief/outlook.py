@@ -148,8 +148,7 @@ class Adviser:
             claim = replace(
                 claim, verdict="inference", reason=_REASONING.reason, checks=(_REASONING,)
             )
-        quotes = tuple(dict.fromkeys(quote for fact in facts for quote in fact.quotes))
-        return replace(claim, quotes=quotes, cites=tuple(dict.fromkeys(q.source for q in quotes)))
+        return claim.with_quotes(quote for fact in facts for quote in fact.quotes)
 
     def _misplaced(self, text: str, facts: list[Fact]) -> str | None:
         """Says so if the text gives one firm what its quotes say of another."""

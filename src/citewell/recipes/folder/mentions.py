@@ -9,7 +9,8 @@ from pathlib import Path
 
 from citewell.control.events import Events
 from citewell.corpus.walk import list_files
-from citewell.recipes.audit.links import ADDRESS, LINK, cite, is_web, unescape
+from citewell.evidence.sources import is_address
+from citewell.recipes.audit.links import ADDRESS, LINK, cite, unescape
 from citewell.recipes.folder.workspace import Workspace
 from citewell.web.addresses import page_key
 
@@ -48,7 +49,7 @@ def find_mentions(markdown: str, workspace: Workspace) -> Mentions:
         if match["quoted"] or match["bare"]:
             finder.add(list(_names(match)), certain=False)
         elif citation := cite(_with_scheme(match["address"]) or match["target"]):
-            if is_web(citation.address):
+            if is_address(citation.address):
                 links.setdefault(page_key(citation.address), citation.address)
             else:
                 finder.add([citation.address], certain=True)

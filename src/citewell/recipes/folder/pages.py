@@ -7,14 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from citewell.evidence.report import SIGNATURE
-from citewell.evidence.sources import Quote, Reading, Source
+from citewell.evidence.report import signature
+from citewell.evidence.sources import Quote, Reading, Source, is_address
 from citewell.evidence.words import words
 from citewell.loop.review import ShownQuery
 from citewell.recipes.folder.selection import Choice
 from citewell.recipes.folder.workspace import COPIES, QUERIES
 from citewell.render.escaping import escape
-from citewell.render.links import is_web
 
 MAX_QUOTED_WORDS = 300
 
@@ -31,7 +30,7 @@ class Entry:
 
 
 def signed(blocks: Sequence[str], run_id: str) -> str:
-    return "\n\n".join([*filter(None, blocks), "---", f"*{SIGNATURE} {run_id}*"]) + "\n"
+    return "\n\n".join([*filter(None, blocks), "---", f"*{signature(run_id)}*"]) + "\n"
 
 
 def copy_name(source: Source) -> str:
@@ -54,7 +53,7 @@ def copy_page(reading: Reading, root: Path, run_id: str) -> str:
 
 def results_heading(run_id: str) -> str:
     """The signature comes first, as rounds are appended."""
-    return f"# Research results\n\n*{SIGNATURE} {run_id}*\n"
+    return f"# Research results\n\n*{signature(run_id)}*\n"
 
 
 def round_log(number: int, entries: Sequence[Entry], others: Mapping[str, Sequence[str]]) -> str:
@@ -103,12 +102,12 @@ def waiting_text(number: int, queries: Sequence[ShownQuery], root: Path) -> str:
 
 def place(source: Source, root: Path) -> str:
     """A file is named from the folder, which may be moved or shared."""
-    inside = not is_web(source) and Path(source.uri).is_relative_to(root)
+    inside = not is_address(source.uri) and Path(source.uri).is_relative_to(root)
     return Path(source.uri).relative_to(root).as_posix() if inside else source.uri
 
 
 def address(source: Source, root: Path = Path()) -> str:
-    if is_web(source):
+    if is_address(source.uri):
         return f"<{source.uri.replace(' ', '%20').replace('>', '%3E')}>"
     return escape(place(source, root))
 

@@ -6,13 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from citewell.checks.language import language_of
-from citewell.evidence.report import ANALYSIS, CONCLUSION, FINDINGS, SUMMARY, Report
+from citewell.evidence.report import ANALYSIS, AUDIT_KINDS, CONCLUSION, FINDINGS, SUMMARY, Report
 from citewell.evidence.sentences import split_prose
 from citewell.evidence.text import shorten
 from citewell.evidence.words import terms
 from citewell.loop.local.question import topic_of
 from citewell.recipes.retelling.public import plain, title_of
-from citewell.render.markdown import AUDIT_KINDS
 
 USUAL_SECTIONS = (SUMMARY, FINDINGS, ANALYSIS, CONCLUSION)
 HEADING_WORDS = 8

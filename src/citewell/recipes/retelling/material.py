@@ -5,11 +5,10 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from citewell.evidence.claims import Claim
-from citewell.evidence.report import Metrics, Report, Section, Usage
+from citewell.evidence.report import AUDIT_KINDS, Metrics, Report, Section, Usage
 from citewell.evidence.sources import Reading, Source
 from citewell.recipes.retelling.framing import Subject, subject_of
 from citewell.recipes.retelling.points import NothingToTellError, Point, points_of
-from citewell.render.markdown import AUDIT_KINDS
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Material:
             for claim in _as_told(point)
         ]
         withheld = (*self.failed, *withheld)
-        cited = [c for claim in (*claims, *withheld) for c in (*claim.cites, *_quoted(claim))]
+        cited = [c for claim in (*claims, *withheld) for c in claim.sources]
         sources = [replace(self.run.source(one), note="") for one in dict.fromkeys(cited)]
         return Report(
             id="",
@@ -50,22 +49,12 @@ class Material:
         )
 
 
-def cited_sources(run: Report) -> list[Source]:
-    """Those whose text is stored."""
-    cited = {one for claim in run.claims() for one in (*claim.cites, *_quoted(claim))}
-    return [source for source in run.sources if source.id in cited and source.snapshot_id]
-
-
 def material_of(run: Report, reading: Callable[[Source], Reading]) -> Material:
     """Blocking."""
     points, failed = points_of(run, reading)
     if not points:
         raise NothingToTellError(f"No supported claim of run {run.id} can be told on its own.")
     return Material(run, subject_of(run, [point.labelled for point in points]), points, failed)
-
-
-def _quoted(claim: Claim) -> list[str]:
-    return [quote.source for quote in claim.quotes]
 
 
 def _as_told(point: Point) -> list[Claim]:

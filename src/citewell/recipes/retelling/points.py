@@ -8,12 +8,19 @@ from citewell.checks.checker import Checker, resolve
 from citewell.checks.grammar import opening_pronoun
 from citewell.errors import InputError
 from citewell.evidence.claims import Check, Claim
-from citewell.evidence.report import CONCLUSION, FINDINGS, SUMMARY, Report, Section
+from citewell.evidence.report import (
+    AUDIT_KINDS,
+    CONCLUSION,
+    FINDINGS,
+    FINISHED,
+    SUMMARY,
+    Report,
+    Section,
+)
 from citewell.evidence.sources import Quote, Reading, Source
 from citewell.evidence.words import terms
 from citewell.recipes.retelling.framing import HEADING_WORDS, USUAL_SECTIONS, is_safe_heading
 from citewell.recipes.retelling.public import is_sentence, plain, title_of
-from citewell.render.markdown import AUDIT_KINDS
 
 _CONNECTIVE = re.compile(
     r"(?:However|But|Also|Indeed|Moreover|Furthermore|Additionally|In addition|Meanwhile|And),? "
@@ -79,7 +86,7 @@ def require_evidence(run: Report, made: str) -> None:
     """`made` is "podcast" or "post"."""
     if run.kind in ("podcast", "post"):
         raise InputError(f"Run {run.id} is a {run.kind}. Give the run behind it: {run.parent}.")
-    if run.status not in ("complete", "partial", "no_evidence"):
+    if run.status not in FINISHED:
         state = run.status.replace("_", " ")
         raise InputError(f"Run {run.id} is {state}, and a {made} needs a finished run.")
     if not any(map(_is_supported, run.claims())):
@@ -129,11 +136,7 @@ def best_first(points: Sequence[Point]) -> list[Point]:
 
 def is_disputed(point: Point, run: Report) -> bool:
     disputed = [quote for conflict in run.conflicts for quote in conflict.quotes]
-    return any(
-        ours.source == other.source and ours.start < other.end and other.start < ours.end
-        for ours in point.quotes
-        for other in disputed
-    )
+    return any(ours.overlaps(other) for ours in point.quotes for other in disputed)
 
 
 def _is_supported(claim: Claim) -> bool:
@@ -181,7 +184,7 @@ def _checked_again(
 
 
 def _readings(claim: Claim, run: Report, reading: Callable[[Source], Reading]) -> list[Reading]:
-    cited = map(run.source, dict.fromkeys([*claim.cites, *(q.source for q in claim.quotes)]))
+    cited = map(run.source, claim.sources)
     return [reading(source) for source in cited if source.snapshot_id]
 
 

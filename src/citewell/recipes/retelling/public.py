@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote, urlsplit
 
-from citewell.evidence.sources import Source
+from citewell.evidence.sources import Source, is_address
 from citewell.evidence.text import shorten
-from citewell.render.links import is_web
 from citewell.web.addresses import host_of, without_extras
 
 _LONGEST_TITLE = 100
@@ -45,7 +44,7 @@ def as_sentence(text: str) -> str:
 
 def without_paths(text: str, sources: Iterable[Source]) -> str:
     """Of a path on someone's own machine, only the file's name stays."""
-    folders = {re.sub(r"[^/\\]*$", "", s.uri) for s in sources if not is_web(s)}
+    folders = {re.sub(r"[^/\\]*$", "", s.uri) for s in sources if not is_address(s.uri)}
     known = sorted((re.escape(f) for f in folders if len(f) > 1), key=len, reverse=True)
     # A folder's name may have spaces in it: "C:\\Users\\Ann Lee\\notes.txt".
     spaced = rf"(?:{_IN_PATH}*\w {_IN_PATH}+[/\\](?={_IN_PATH}*\.\w))*"
@@ -54,7 +53,7 @@ def without_paths(text: str, sources: Iterable[Source]) -> str:
 
 
 def title_of(source: Source) -> str:
-    if is_web(source) and source.title.lower().startswith(("http://", "https://")):
+    if is_address(source.uri) and is_address(source.title):
         return host_of(source.uri)
     untitled = source.title == source.uri
     title = re.split(r"[/\\]", source.uri)[-1] if untitled else source.title
@@ -63,7 +62,7 @@ def title_of(source: Source) -> str:
 
 def address_of(source: Source) -> str | None:
     """None for a source that is not on the web."""
-    if not is_web(source):
+    if not is_address(source.uri):
         return None
     parts = urlsplit(without_extras(source.uri))
     query = "&".join(pair for pair in parts.query.split("&") if not _SECRET_PARAMETER.match(pair))

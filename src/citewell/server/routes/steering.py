@@ -7,8 +7,9 @@ from functools import partial
 
 from fastapi import APIRouter
 
-from citewell.api.resume import FINISHED, take_feedback
+from citewell.api.resume import take_feedback
 from citewell.errors import InputError
+from citewell.evidence.report import FINISHED
 from citewell.server.bodies import Feedback
 from citewell.server.refusals import Refusal
 from citewell.server.replies import Entry

@@ -12,7 +12,7 @@ from citewell.web.deadline import Deadline, in_own_thread
 from citewell.web.http import Http, Reply, UnreachableError
 from citewell.web.limits import Pace
 from citewell.web.providers.service import Service, given, items, result
-from citewell.web.search import SearchOptions, SearchOutcome, SearchResult, shorten, with_sites
+from citewell.web.search import SearchOptions, SearchOutcome, SearchResult, fit_query, with_sites
 
 
 class _Engine(Service):
@@ -32,7 +32,7 @@ class Tavily(_Engine):
 
     def request(self, query: str, options: SearchOptions) -> dict[str, Any]:
         body = given(
-            query=shorten(query, 400),
+            query=fit_query(query, 400),
             max_results=min(options.results, 20),
             search_depth="advanced",
             include_raw_content="markdown",
@@ -51,7 +51,7 @@ class Perplexity(_Engine):
     def request(self, query: str, options: SearchOptions) -> dict[str, Any]:
         domains = options.sites or [f"-{site}" for site in options.exclude_sites]
         body = given(
-            query=shorten(query, 400),
+            query=fit_query(query, 400),
             max_results=min(options.results, 20),
             search_domain_filter=domains[:20],
             search_after_date_filter=options.since and f"{options.since:%m/%d/%Y}",

@@ -6,7 +6,7 @@ from typing import Any
 
 from citewell.errors import ServiceError
 from citewell.web.providers.service import Service, given, items, result
-from citewell.web.search import SearchOptions, SearchResult, shorten
+from citewell.web.search import SearchOptions, SearchResult, fit_query
 
 _SEARCH_PRICE = 0.01
 
@@ -36,7 +36,7 @@ class Hosted(Service):
 
 def _prompt(query: str, options: SearchOptions) -> str:
     since = f" published since {options.since}" if options.since else ""
-    topic = shorten(query, 1000)
+    topic = fit_query(query, 1000)
     return f"Search the web once for pages{since} on this, and cite them briefly: {topic}"
 
 

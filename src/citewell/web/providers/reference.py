@@ -11,7 +11,7 @@ from citewell.evidence.words import STOP_WORDS
 from citewell.web.http import Http, Reply
 from citewell.web.limits import Pace
 from citewell.web.providers.service import Service, given, items, result
-from citewell.web.search import SearchOptions, SearchOutcome, SearchResult, shorten
+from citewell.web.search import SearchOptions, SearchOutcome, SearchResult, fit_query
 
 _MOST_KEYWORDS = 12
 _MOST_CHARACTERS = 250
@@ -22,7 +22,7 @@ def _keywords(query: str) -> list[str]:
     found = [word.strip("-.'’") for word in re.findall(r"[^\s?*\"“”()\[\]|\\:,;!~？]+", query)]
     found = [word.lower() if word in ("AND", "OR", "NOT") else word for word in found if word]
     kept = [word for word in found if word.lower() not in STOP_WORDS] or found
-    return shorten(" ".join(dict.fromkeys(kept)), _MOST_CHARACTERS, _MOST_KEYWORDS).split()
+    return fit_query(" ".join(dict.fromkeys(kept)), _MOST_CHARACTERS, _MOST_KEYWORDS).split()
 
 
 class _AllWords(Service):

@@ -11,7 +11,7 @@ from citewell.errors import InputError, ServiceError
 from citewell.evidence.text import normalise
 from citewell.inference.language.endpoints import read_key
 from citewell.readers.dates import iso_date
-from citewell.web.addresses import is_web_address
+from citewell.web.addresses import is_valid_address
 from citewell.web.deadline import Deadline
 from citewell.web.http import Http, Reply
 from citewell.web.limits import Pace
@@ -43,7 +43,7 @@ class Service(ABC):
         self._moved_by = next((name for name in variables if environment.get(name)), None)
         if self._moved_by:
             self.address = environment[self._moved_by].strip().rstrip("/")
-            if not is_web_address(self.address):
+            if not is_valid_address(self.address):
                 raise InputError(
                     f"{self._moved_by} must look like http://host:port or https://host."
                 )
