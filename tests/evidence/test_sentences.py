@@ -17,6 +17,12 @@ def pieces(text):
         ["It was sold to Orlex Inc.", "The price was secret."],
         ['He said "stop."', "Then he left!", "Why?"],
         ["See fig. 3, e.g. Table 2."],
+        ["It is 38 °C.", "Dubai is 100°F.", "Oslo is 9 degrees C.", "12 towns are colder."],
+        ["It is 412 m.", "Winds reach 90 km/h.", "Calls take 5 ms.", "Cells give 3.7 V.", "Go."],
+        ["Limes have vitamin C.", "Sailors chose Plan B.", "Orlex cut R&D.", "Phones use USB-C."],
+        ["He is 5 ft. 3 in. tall and the wall is 30 ft.", "Nobody climbs it."],
+        ["In 1990 J. Smith met Ms. Ash and the group J. K. Orr founded."],
+        ["Roe v. Wade was cited c. 1980 by John F. Kennedy's aide J.-P. Roy on p. 5."],
     ],
 )
 def test_prose_divides_at_real_stops_only(expected):

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 from citewell.checks.names import find_names
 from citewell.evidence.sentences import split_prose
@@ -91,7 +90,4 @@ class Splitter:
 
 def _spans(line: str) -> list[tuple[int, int]]:
     item = _ITEM.match(line)
-    # `split_prose` takes the C of "38 °C." for an initial.
-    units = re.finditer(r"° ?[CF]\.(?=\s+[A-Z\d])", line)
-    edges = [item.end() if item else 0, *(unit.end() for unit in units), len(line)]
-    return [span for start, end in pairwise(edges) for span in split_prose(line, start, end)]
+    return list(split_prose(line, item.end() if item else 0))

@@ -33,6 +33,15 @@ _NEXT_CHARACTER = re.compile(r"""\s*+["'“‘«(\[`]{0,3}\s*+(\S)""")
 _LAST_WORD = re.compile(r"[\w.]+$")
 _NEXT_WORD = re.compile(r"\s+(\w+)\b(?!\.)")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]|Ph\.D")
+# Units and labels that look like an initial or a title: "38 °C", "5 ms", "km/h", "Plan B".
+_UNIT_OR_LABEL = re.compile(
+    r"(?:[°º] ?[CFKNSEW]|\bdegrees [CFK]|\w/[a-zA-Z]|\d (?:[ghlmst]|ms|ft)"
+    r"|(?<![\d.])(?!(?:1[5-9]|20)\d\d )[\d.]*\d [ABCFJKLMNTVW]"
+    r"|\b(?i:vitamins?|hepatitis|influenza|plan|option|type|class|grade|group|series|phase|stage"
+    r"|model|appendix|annex|exhibit|schedule|section|part|table|figure|category|tier|zone|block"
+    r"|building|terminal|gate|war) [A-Z]|[A-Z]{2}-[A-Z]|&[A-Z])$"
+)
+_NEXT_INITIAL = re.compile(r"\s+[A-Z]\.")
 _TITLES = frozenset(
     "mr mrs ms dr prof st mt ft gen col lt sgt capt maj gov sen rep rev hon fr pres vs cf "
     "e.g i.e viz approx ca z.b bzw".split()
@@ -109,6 +118,10 @@ def _ends_sentence(text: str, stop: re.Match[str], end: int) -> bool:
     last = _LAST_WORD.search(text[max(0, stop.start() - 12) : stop.start()])
     if stop[0] != "." or last is None:
         return True
+    if len(last[0]) <= 2 and _UNIT_OR_LABEL.search(text, max(0, stop.start() - 14), stop.start()):
+        # These go on: "5 ft. 3 in." and "the group J. K. Ash founded".
+        more_length = last[0] == "ft" and following[1].isdigit()
+        return not (more_length or _NEXT_INITIAL.match(text, stop.end(), end))
     word = last[0].lower()
     if word in _TITLES or (word in _BEFORE_NUMBER and following[1].isdigit()):
         return False
