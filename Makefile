@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Each process loads the local models, which take about a gigabyte.
+PYTEST := $(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: demo test test-live check
 
@@ -7,11 +9,11 @@ demo: .venv/.runs
 	@$(BIN)/python examples/demo.py
 
 test: .venv/.tests
-	$(BIN)/python -m pytest -q
+	$(PYTEST)
 
 # Needs real servers and a browser: docs/development.md names them.
 test-live: .venv/.tests
-	$(BIN)/python -m pytest -q -m live
+	$(PYTEST) -m live
 
 check: .venv/.tests
 	$(BIN)/ruff check .

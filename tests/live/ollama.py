@@ -13,6 +13,7 @@ from functools import cache
 
 import httpx2
 import pytest
+from filelock import FileLock
 
 from tests.live.programs import LIVE, from_conda_forge, run, unused_port
 
@@ -47,7 +48,9 @@ def ollama(tmp_path_factory):
     with unused_port() as port:
         url = f"http://127.0.0.1:{port}"
     with unused_port() as dead_port, _serving(url, folder, dead_port) as environment:
-        _import_model(folder, environment)
+        # Test processes each have a server, and share the folder of models.
+        with FileLock(LIVE / "ollama-models.lock"):
+            _import_model(folder, environment)
         yield Ollama(url)
 
 

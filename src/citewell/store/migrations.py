@@ -1,7 +1,5 @@
 """The stored format. A released migration never changes: add another."""
 
-from pathlib import Path
-
 from citewell.errors import InputError
 from citewell.store.database import Database
 
@@ -40,11 +38,43 @@ ALTER TABLE runs ADD COLUMN origin TEXT NOT NULL DEFAULT 'user';
 CREATE TABLE events (
     run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, number INTEGER NOT NULL,
     event TEXT NOT NULL, PRIMARY KEY (run_id, number)
-)
+);
+CREATE TABLE batches (key TEXT PRIMARY KEY, id TEXT NOT NULL);
+CREATE TABLE batch_runs (
+    run_id TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE, batch TEXT NOT NULL,
+    question TEXT NOT NULL, UNIQUE (batch, question)
+);
+CREATE TABLE batch_files (path TEXT PRIMARY KEY, report TEXT NOT NULL);
+CREATE TABLE ledgers (
+    name TEXT PRIMARY KEY, usd DOUBLE PRECISION, spent DOUBLE PRECISION NOT NULL DEFAULT 0
+);
+CREATE TABLE reservations (
+    id TEXT PRIMARY KEY, ledger TEXT NOT NULL REFERENCES ledgers,
+    run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, amount DOUBLE PRECISION NOT NULL
+);
+CREATE TABLE threads (name TEXT PRIMARY KEY, updated_at TEXT NOT NULL);
+CREATE TABLE thread_turns (
+    thread TEXT NOT NULL REFERENCES threads ON DELETE CASCADE, number INTEGER NOT NULL,
+    question TEXT NOT NULL, report TEXT NOT NULL, PRIMARY KEY (thread, number)
+);
+CREATE TABLE thread_sources (
+    thread TEXT NOT NULL REFERENCES threads ON DELETE CASCADE, number INTEGER NOT NULL,
+    source TEXT NOT NULL, private INTEGER NOT NULL, PRIMARY KEY (thread, number)
+);
+CREATE TABLE documents (
+    run_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, source TEXT NOT NULL,
+    root TEXT NOT NULL, read_at TEXT NOT NULL, place TEXT NOT NULL, notices TEXT NOT NULL,
+    PRIMARY KEY (run_id, source)
+);
+CREATE INDEX documents_by_place ON documents (place);
+CREATE TABLE hosts (
+    host TEXT PRIMARY KEY, ceiling INTEGER NOT NULL, next_start DOUBLE PRECISION NOT NULL
+);
+CREATE TABLE turns (id TEXT PRIMARY KEY, host TEXT NOT NULL, expires DOUBLE PRECISION NOT NULL);
+CREATE INDEX turns_by_host ON turns (host)
 """
-_DRAFTS = [path.read_text().strip(" \n;") for path in sorted(Path(__file__).parent.glob("*.sql"))]
 
-MIGRATIONS = [_VERSION_1, ";".join([_VERSION_2, *_DRAFTS])]
+MIGRATIONS = [_VERSION_1, _VERSION_2]
 
 
 def migrate(database: Database) -> None:
