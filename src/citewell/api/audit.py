@@ -9,7 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from citewell.api.blocking import run_blocking
+from citewell.api.attempts import attempt
+from citewell.api.blocking import plain_twin
 from citewell.api.request import StrPath, checked_sources, source_names
 from citewell.api.team import NO_MODEL, model_name, open_asker
 from citewell.checks.checker import Checker
@@ -20,7 +21,6 @@ from citewell.evidence.codec import from_json
 from citewell.evidence.report import Report
 from citewell.evidence.sources import is_address
 from citewell.evidence.text import normalise
-from citewell.jobs.runner import execute
 from citewell.loop.journal import Journal
 from citewell.loop.model.opinion import second_opinion
 from citewell.parts import Parts
@@ -73,21 +73,12 @@ async def averify(
     Sentences with no citation are checked against `sources`: files, folders and addresses.
     `fetch=False` requests no page. A language `model` gives a second opinion on doubtful claims;
     None follows the settings.
+
+    `verify` waits for the audit, inside a notebook too, and `averify` is awaited.
     """
     parts = Parts(load_settings(), Events())
     given = report if isinstance(report, str) else Path(report)
     return await start_audit(given, source_names(sources), fetch, parts, model)
-
-
-def verify(
-    report: StrPath,
-    sources: StrPath | Iterable[StrPath] | None = None,
-    *,
-    model: str | None = None,
-    fetch: bool = True,
-) -> Report:
-    """Like `averify`, but waits for the audit. It works inside a notebook too."""
-    return run_blocking(averify(report, sources, model=model, fetch=fetch))
 
 
 async def arecheck(run: str) -> Report:
@@ -95,9 +86,8 @@ async def arecheck(run: str) -> Report:
     return await start_recheck(run, Parts(load_settings(), Events()))
 
 
-def recheck(run: str) -> Report:
-    """Like `arecheck`, but waits for the report."""
-    return run_blocking(arecheck(run))
+verify = plain_twin(averify)
+recheck = plain_twin(arecheck)
 
 
 async def start_audit(
@@ -156,7 +146,7 @@ async def do_audit(run: Run, parts: Parts, draft: Draft | None = None) -> Report
     request = from_json(AuditRequest, run.request)
     draft = draft or await asyncio.to_thread(request.manuscript.draft)
     work = partial(_audit, request, draft, parts)
-    return await execute(run, work, parts.store.runs, parts.store.snapshots, parts.events)
+    return await attempt(run, work, parts)
 
 
 async def start_recheck(run_id: str, parts: Parts) -> Report:
@@ -173,7 +163,7 @@ async def do_recheck(run: Run, parts: Parts) -> Report:
     request = from_json(RecheckRequest, run.request)
     original = await asyncio.to_thread(parts.store.runs.report, request.run)
     work = partial(_recheck, request, original, parts)
-    return await execute(run, work, parts.store.runs, parts.store.snapshots, parts.events)
+    return await attempt(run, work, parts)
 
 
 def _content(

@@ -15,13 +15,12 @@ from citewell.api.batch_results import Results
 from citewell.api.batch_runs import BatchRuns, description, is_done, patiently, watch_workers
 from citewell.api.request import ResearchRequest, checked_question
 from citewell.api.research import accepted
-from citewell.api.team import NO_MODEL
+from citewell.api.team import NO_MODEL, usable_model
 from citewell.control.budget import NO_MONEY, lacked_money
 from citewell.errors import InputError
 from citewell.evidence.report import FINISHED, Report
 from citewell.evidence.sources import is_address
 from citewell.evidence.text import shorten
-from citewell.inference.language import open_model
 from citewell.jobs.batch import Dispatcher, Ending
 from citewell.jobs.queue import Queue
 from citewell.parts import Parts
@@ -131,8 +130,7 @@ class Batch:
             # Workers load their own models, but the files are read here.
             await parts.folders(paths)
             return
-        if request.model != NO_MODEL:
-            await asyncio.to_thread(open_model, str(request.model), parts.settings.environment)
+        await usable_model(request.model, parts)
         if paths:
             await parts.corpus(paths)
         await parts.reranker()

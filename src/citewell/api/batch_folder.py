@@ -33,10 +33,9 @@ class ReportFolder:
     def prepare(self, sources: Sequence[str]) -> None:
         """Fails now for a folder that could not be written after the research."""
         try:
-            is_new = not self.path.exists()
             self.path.mkdir(parents=True, exist_ok=True)
             # Its files are signed anyway, but every run would read them and say that it had.
-            if is_new and is_within(self.path, sources):
+            if is_within(self.path, sources) and not any(self.path.iterdir()):
                 (self.path / ".gitignore").write_text(_IGNORE_ALL)
         except FileExistsError:
             raise InputError(f"-o takes a folder, and {self.path} is a file.") from None

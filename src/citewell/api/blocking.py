@@ -1,10 +1,12 @@
 """Runs a coroutine to its end from plain code."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
@@ -18,3 +20,14 @@ def run_blocking(coroutine: Coroutine[Any, Any, T]) -> T:
         with ThreadPoolExecutor(1) as thread:
             return thread.submit(asyncio.run, coroutine).result()
     return asyncio.run(coroutine)
+
+
+def plain_twin(function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
+    """`verify` of `averify`: it has the same signature and docstring, and waits for the result."""
+
+    @wraps(function)
+    def twin(*args: P.args, **kwargs: P.kwargs) -> T:
+        return run_blocking(function(*args, **kwargs))
+
+    twin.__name__ = twin.__qualname__ = function.__name__.removeprefix("a")
+    return twin

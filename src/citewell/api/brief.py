@@ -1,32 +1,26 @@
 """Starts a competitor brief."""
 
-import asyncio
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from citewell.api.attempts import attempt, do_new, false_starts
+from citewell.api.gathering import open_places, providers_for
 from citewell.api.request import ResearchRequest
 from citewell.api.research import accepted
-from citewell.api.sources import open_sources
 from citewell.api.team import NO_MODEL, open_asker
 from citewell.control.budget import Budget
 from citewell.errors import InputError
 from citewell.evidence.codec import from_json
 from citewell.evidence.report import Report
 from citewell.evidence.text import normalise, shorten
-from citewell.jobs.runner import FalseStartError, execute
-from citewell.loop.depth import depth_named
-from citewell.loop.gather import Gatherer
 from citewell.loop.journal import Journal
-from citewell.loop.web_searcher import WebSearcher
 from citewell.parts import Parts
 from citewell.recipes.brief.columns import columns_for
 from citewell.recipes.brief.market import Market
 from citewell.recipes.brief.names import MAX_NAME, same_name
 from citewell.recipes.brief.run import Briefing
 from citewell.store.runs import Run
-from citewell.web.providers import choose_providers
 from citewell.web.search import SearchOptions
 
 # The fields of a request that mean what they do in research.
@@ -61,59 +55,44 @@ class BriefRequest:
 
 
 async def start_brief(request: BriefRequest, parts: Parts) -> Report:
-    run = await create_brief(request, parts)
-    try:
-        return await do_brief(run, parts)
-    except FalseStartError:
-        # Nobody knows its id yet, and there is nothing to resume.
-        with suppress(InputError):
-            await asyncio.to_thread(parts.store.runs.delete, run.id)
-        raise
+    return await do_new(do_brief, await create_brief(request, parts), parts)
 
 
 async def create_brief(request: BriefRequest, parts: Parts) -> Run:
     """Stores a run as queued. Raises InputError, and stores nothing, for one that cannot run."""
     request = _tidied(request)
-    title = _market(request).title
-    given = {name: getattr(request, name) for name in AS_IN_RESEARCH}
-    research = accepted(ResearchRequest(question=title, **given), parts)
+    research = accepted(_as_research(request), parts)
     if research.model == NO_MODEL and not request.competitors:
         raise InputError(
             "Finding competitors needs a language model. "
             "Name them with --competitor NAME, or add --model."
         )
     request = replace(request, sources=research.sources, model=research.model)
-    return await parts.create_run("brief", title, request)
+    return await parts.create_run("brief", _market(request).title, request)
 
 
 async def do_brief(run: Run, parts: Parts) -> Report:
     """Does what is left of a stored brief."""
     work = partial(_brief, from_json(BriefRequest, run.request), parts)
-    return await execute(run, work, parts.store.runs, parts.store.snapshots, parts.events)
+    return await attempt(run, work, parts)
 
 
 async def _brief(request: BriefRequest, parts: Parts, journal: Journal) -> Report:
     budget = Budget(request.budget, request.max_tokens, request.timeout)
     journal.account_for(budget)
-    passages = depth_named(request.depth).passages_per_query
-    on_web = request.web or not request.sources
-    providers = choose_providers(request.providers, parts.settings.environment) if on_web else []
-    cache = parts.store.cache_for(journal.lease, request.fresh)
-    async with parts.web(providers, request.search, cache=cache) as web:
-        try:
-            asker = await open_asker(request.model, journal, budget, parts)
-            searchers, _ = await open_sources(request.sources, passages, web, parts)
-        except InputError as error:
-            raise error if journal.lease.number > 1 else FalseStartError(str(error)) from None
-        if providers:
-            names = ", ".join(provider.name for provider in providers)
-            parts.events.emit("status", f"Searching the web with {names}")
-            parts.readers.warm()
-            searchers.append(WebSearcher(web, budget, passages, journal, spends_all=not asker))
-        gatherer = Gatherer(searchers, journal, budget, parts.events)
-        return await Briefing(gatherer, asker, parts.checker, journal, budget).run(
+    research = _as_research(request)
+    providers = providers_for(research, parts)
+    with false_starts(journal):
+        asker = await open_asker(request.model, journal, budget, parts)
+    async with open_places(research, providers, journal, budget, parts) as places:
+        return await Briefing(places.gatherer, asker, parts.checker, journal, budget).run(
             _market(request), request.competitors, request.max_competitors, request.depth
         )
+
+
+def _as_research(request: BriefRequest) -> ResearchRequest:
+    given = {name: getattr(request, name) for name in AS_IN_RESEARCH}
+    return ResearchRequest(question=_market(request).title, **given)
 
 
 def _market(request: BriefRequest) -> Market:

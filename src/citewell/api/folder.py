@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from citewell.api.attempts import attempt
 from citewell.api.request import ResearchRequest
 from citewell.api.team import build_team, model_name
 from citewell.control.budget import Budget
 from citewell.errors import InputError
 from citewell.evidence.codec import from_json, to_json
 from citewell.evidence.report import Report
-from citewell.jobs.runner import execute
 from citewell.loop.depth import depth_named
 from citewell.loop.gather import Gatherer
 from citewell.loop.journal import Journal
@@ -36,10 +36,6 @@ from citewell.web.client import Web
 from citewell.web.providers import choose_providers
 
 T = TypeVar("T")
-
-# A team's limit on model calls is sized by its rounds, for one question. A folder's run lasts as
-# long as the folder, and each of its steps makes only a few calls.
-_ROUNDS_OF_CALLS = 100_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +78,7 @@ async def in_folder(
     providers = choose_providers(request.providers, parts.settings.environment)
     model, budget = model_name(request.model, parts.settings.model), Budget(request.budget)
     request = replace(request, path=str(root), guideline=str(path), model=model)
-    workspace, runs, outcomes = Workspace(root, path), parts.store.runs, list[T]()
+    workspace, outcomes = Workspace(root, path), list[T]()
 
     async def relevance() -> Relevance:
         return Relevance(await parts.reranker(), unknown_rarity)
@@ -118,7 +114,7 @@ async def in_folder(
         state = await asyncio.to_thread(load_state, workspace)
         title = guideline.outline.title or root.name
         run = await asyncio.to_thread(_run_of, state, title, request, parts)
-        await execute(run, work, runs, parts.store.snapshots, parts.events)
+        await attempt(run, work, parts)
     return outcomes[0]
 
 
@@ -140,7 +136,7 @@ class _Loops:
     def __init__(
         self, model: str, web: Web, budget: Budget, journal: Journal, parts: Parts
     ) -> None:
-        self._request = ResearchRequest(question="", model=model, rounds=_ROUNDS_OF_CALLS)
+        self._request = ResearchRequest(question="", model=model)
         self._budget, self._journal, self._parts = budget, journal, parts
         searcher = WebSearcher(web, budget, depth_named("standard").passages_per_query, journal)
         self._gatherer = Gatherer([searcher], journal, budget, parts.events)
@@ -150,6 +146,9 @@ class _Loops:
         if depth not in self._built:
             journal, budget, parts = self._journal, self._budget, self._parts
             request = replace(self._request, depth=depth)
-            team = await build_team(request, OpenLexicon(), journal, budget, parts)
+            # A limit on calls is for one question, and a folder's run lasts as long as the folder.
+            team = await build_team(
+                request, OpenLexicon(), journal, budget, parts, limits_calls=False
+            )
             self._built[depth] = Loop(team, self._gatherer, journal, budget, parts.events)
         return self._built[depth]

@@ -8,26 +8,23 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from citewell.api.attempts import attempt
 from citewell.api.request import checked_question, checked_sources
-from citewell.api.sources import open_sources
+from citewell.api.sources import open_sources, ranked, search_and_read, search_each
 from citewell.checks.checker import Checker
 from citewell.checks.conflicts import find_conflicts
 from citewell.errors import InputError
 from citewell.evidence.claims import Check, Claim
 from citewell.evidence.report import FINDINGS, Metrics, Report, Search, Section, Status
 from citewell.evidence.sources import Reading, Source
-from citewell.jobs.runner import execute
 from citewell.loop.findings import Query
 from citewell.loop.journal import Journal
 from citewell.parts import Parts
-from citewell.ranking.overlap import best_by_words, unknown_rarity
+from citewell.ranking.overlap import best_by_words
 from citewell.ranking.passages import Passage, split_passages
-from citewell.ranking.relevance import Relevance
 from citewell.recipes.audit.draft import Citation, Statement
 from citewell.recipes.audit.manuscript import read_manuscript
 from citewell.web.addresses import page_key
-from citewell.web.client import Web
-from citewell.web.copies import fold_copies
 from citewell.web.providers import choose_providers
 
 KIND = "notebook"
@@ -55,19 +52,16 @@ async def find(
     engines = [] if providers is None else choose_providers(providers, parts.settings.environment)
     async with parts.web(engines) as web:
         searchers, corpus = await open_sources(checked_sources(sources), _CANDIDATES, web, parts)
-        found = [await searcher.search(query) for searcher in searchers]
-        places = [result.provider for result, _ in found]
-        passages = [passage for result, _ in found for passage in result.passages]
-        readings = [reading for _, some in found for reading in some]
+        results, readings = await search_each(query, searchers)
+        places = [result.provider for result in results]
+        passages = [passage for result in results for passage in result.passages]
         if engines:
-            provider, pages = await _pages(query.text, web)
-            places, readings = [*places, provider], [*readings, *pages]
+            outcome, pages = await search_and_read(query.text, web)
+            places.append(outcome.provider)
+            readings |= {page.source.uri: page for page in pages}
             passages += await asyncio.to_thread(_best_of_each, query.text, pages)
-    relevance = Relevance(await parts.reranker(), corpus.rarity if corpus else unknown_rarity)
-    scores = await asyncio.to_thread(relevance.score, query.text, [p.in_context for p in passages])
-    best = [p for _, p in sorted(zip(scores, passages, strict=True), key=lambda x: -x[0])][:top]
-    by_uri = {reading.source.uri: reading for reading in readings}
-    shown = [by_uri[uri] for uri in dict.fromkeys(passage.source.uri for passage in best)]
+    best = [passage for _, passage in await ranked(query.text, passages, corpus, parts)][:top]
+    shown = [readings[uri] for uri in dict.fromkeys(passage.source.uri for passage in best)]
     return Found(Search(0, query.text, "", ",".join(places)), best, shown)
 
 
@@ -137,15 +131,8 @@ async def submit_draft(run: Report, markdown: str, parts: Parts) -> Report:
         ]
         return await asyncio.to_thread(_assemble, replace(run, question=question), sections, read)
 
-    store = parts.store
     child = await parts.create_run("draft", question, {}, run.id)
-    return await execute(child, work, store.runs, store.snapshots, parts.events)
-
-
-async def _pages(query: str, web: Web) -> tuple[str, list[Reading]]:
-    outcome = await web.search(query)
-    pages = await asyncio.gather(*map(web.read_result, outcome.results))
-    return outcome.provider, await asyncio.to_thread(fold_copies, filter(None, pages))
+    return await attempt(child, work, parts)
 
 
 def _best_of_each(query: str, pages: Sequence[Reading]) -> list[Passage]:

@@ -4,7 +4,8 @@ import asyncio
 from dataclasses import dataclass
 from functools import partial
 
-from citewell.api.retelling import NO_LIMITS, Limits, finished_run, retell, usable_model
+from citewell.api.retelling import NO_LIMITS, Limits, finished_run, retell
+from citewell.api.team import usable_model
 from citewell.errors import InputError
 from citewell.evidence.codec import from_json
 from citewell.evidence.report import Report

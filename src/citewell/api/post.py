@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from functools import partial
 
-from citewell.api.retelling import NO_LIMITS, Limits, finished_run, retell, usable_model
+from citewell.api.retelling import NO_LIMITS, Limits, finished_run, retell
+from citewell.api.team import usable_model
 from citewell.evidence.codec import from_json
 from citewell.evidence.report import Report
 from citewell.parts import Parts

@@ -1,46 +1,35 @@
 """Starts a research run."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial, wraps
-from typing import Any, ParamSpec
+from functools import partial
 
-from citewell.api.batch_attempt import attempt_in_batch, ignoring, shared_budget
-from citewell.api.blocking import run_blocking
+from citewell.api.attempts import attempt, do_new, false_starts
+from citewell.api.batch_attempt import attempt_in_batch, shared_budget
+from citewell.api.blocking import plain_twin
+from citewell.api.gathering import open_places, providers_for
 from citewell.api.request import ResearchRequest, StrPath, source_names
-from citewell.api.sources import open_sources
-from citewell.api.team import NO_MODEL, build_team, with_models
+from citewell.api.team import NO_MODEL, build_team, usable_model, with_models
 from citewell.control.budget import Budget
 from citewell.control.events import Events
-from citewell.errors import InputError
 from citewell.evidence.codec import from_json
 from citewell.evidence.report import Report
-from citewell.inference.language import open_model
-from citewell.jobs.runner import FalseStartError, execute
 from citewell.loop.assemble import assemble
 from citewell.loop.depth import depth_named
 from citewell.loop.findings import Findings
-from citewell.loop.gather import Gatherer
 from citewell.loop.journal import Journal
-from citewell.loop.local.lexicon import Lexicon, OpenLexicon
-from citewell.loop.research import Loop, Outcome
+from citewell.loop.research import SETTLING_STEPS, Loop, Outcome
 from citewell.loop.review import AwaitingFeedback
 from citewell.loop.review_feedback import Feedback
 from citewell.loop.review_report import waiting_report
-from citewell.loop.web_searcher import WebSearcher
 from citewell.parts import Parts
 from citewell.settings import load_settings
 from citewell.store.runs import Run
-from citewell.web.providers import choose_providers
 from citewell.web.search import Provider
 
 # The journal keeps a finished run's findings under this name, for deepening it.
 FINDINGS = "findings"
-
-P = ParamSpec("P")
-Preparation = Callable[[Journal], Awaitable[None]]
 
 
 @dataclass(frozen=True)
@@ -97,32 +86,11 @@ async def aresearch(
     return await start_research(request, Parts(load_settings(), Events()))
 
 
-def _waiting(function: Callable[P, Coroutine[Any, Any, Report]]) -> Callable[P, Report]:
-    """The plain twin of an async function, with the same signature and docstring."""
-
-    @wraps(function)
-    def twin(*args: P.args, **kwargs: P.kwargs) -> Report:
-        return run_blocking(function(*args, **kwargs))
-
-    twin.__name__ = twin.__qualname__ = function.__name__.removeprefix("a")
-    return twin
-
-
-research = _waiting(aresearch)
+research = plain_twin(aresearch)
 
 
 async def start_research(request: ResearchRequest, parts: Parts) -> Report:
-    return await do_new_run(await create_run(request, parts), parts)
-
-
-async def do_new_run(run: Run, parts: Parts) -> Report:
-    """Nobody knows this run's id yet, so bad input can take it away again."""
-    try:
-        return await do_research(run, parts)
-    except FalseStartError:
-        with suppress(InputError):
-            await asyncio.to_thread(parts.store.runs.delete, run.id)
-        raise
+    return await do_new(do_research, await create_run(request, parts), parts)
 
 
 async def create_run(request: ResearchRequest, parts: Parts) -> Run:
@@ -135,32 +103,26 @@ def accepted(request: ResearchRequest, parts: Parts) -> ResearchRequest:
     """The request as it would be stored. Raises InputError for one that cannot run."""
     request = request.checked(parts.settings.max_question_characters)
     request = with_models(request, parts.settings)
-    _providers(request, parts), _budget(request)
+    providers_for(request, parts), _budget(request)
     return request
 
 
-async def do_research(run: Run, parts: Parts, prepare: Preparation | None = None) -> Report:
-    """Does what is left of a stored run. `prepare` may first change its journal."""
+async def do_research(run: Run, parts: Parts, *, retry_searches: bool = False) -> Report:
+    """Does what is left of a stored run. `retry_searches` makes those that failed again."""
     request = from_json(ResearchRequest, run.request)
     deepening = from_json(_Stored, run.request).deepening
-    providers = _providers(request, parts)
+    providers = providers_for(request, parts)
 
     async def work(journal: Journal) -> Report:
-        if prepare:
-            await prepare(journal)
-        attempt = partial(_research, request, deepening, providers, parts, journal)
+        if retry_searches:
+            await journal.forget(*SETTLING_STEPS)
+        within = partial(_research, request, deepening, providers, parts, journal)
         if request.ledger is None:
-            return await attempt(_budget(request))
+            return await within(_budget(request))
         budget = await asyncio.to_thread(shared_budget, request, run.id, parts.store)
-        return await attempt_in_batch(partial(attempt, budget), journal)
+        return await attempt_in_batch(partial(within, budget), journal)
 
-    return await execute(run, work, parts.store.runs, parts.store.snapshots, parts.events)
-
-
-def _providers(request: ResearchRequest, parts: Parts) -> list[Provider]:
-    if not request.searches_web:
-        return []
-    return choose_providers(request.providers, parts.settings.environment)
+    return await attempt(run, work, parts)
 
 
 def _budget(request: ResearchRequest) -> Budget:
@@ -177,27 +139,12 @@ async def _research(
 ) -> Report:
     depth, events = depth_named(request.depth), parts.events
     journal.account_for(budget)
-    # The run's own cache is what honours `fresh`.
-    cache = parts.store.cache_for(journal.lease, request.fresh)
-    async with parts.web(providers, request.search, cache=cache) as web:
-        passages = depth.passages_per_query
-        with _false_starts(journal):
-            if request.model not in (None, NO_MODEL):
-                # A mistyped name or a missing key shows now, and not after a long indexing.
-                await asyncio.to_thread(open_model, str(request.model), parts.settings.environment)
-            searchers, corpus = await open_sources(request.sources, passages, web, parts)
-        lexicon: Lexicon = (
-            corpus if corpus and len(searchers) == 1 and not providers else OpenLexicon()
-        )
-        if providers:
-            names = ", ".join(provider.name for provider in providers)
-            events.emit("status", f"Searching the web with {names}")
-            parts.readers.warm()
-            no_model = request.model in (None, NO_MODEL)
-            searchers.append(WebSearcher(web, budget, passages, journal, spends_all=no_model))
-        team = await build_team(request, lexicon, journal, budget, parts)
-        gatherer = Gatherer(ignoring(request.ignored, searchers), journal, budget, events)
-        loop = Loop(team, gatherer, journal, budget, events, request.review)
+    with false_starts(journal):
+        # Now, and not after a long indexing.
+        await usable_model(request.model or NO_MODEL, parts)
+    async with open_places(request, providers, journal, budget, parts) as places:
+        team = await build_team(request, places.lexicon, journal, budget, parts)
+        loop = Loop(team, places.gatherer, journal, budget, events, request.review)
         try:
             outcome = await _run(loop, request.question, request.rounds or depth.rounds, deepening)
         except AwaitingFeedback as stop:
@@ -207,7 +154,7 @@ async def _research(
     report = await asyncio.to_thread(assemble, outcome, journal.spent, journal.reading)
     if outcome.findings.missed:
         events.notice(f"`citewell resume {journal.run_id}` tries the failed searches again.")
-    if corpus and corpus.unembedded and report.status != "complete":
+    if (corpus := places.corpus) and corpus.unembedded and report.status != "complete":
         events.notice(
             f"{corpus.unembedded:,} of {corpus.size:,} passages were searched by words only. "
             "`citewell index PATH` makes them all searchable by meaning too."
@@ -223,13 +170,3 @@ async def _run(loop: Loop, question: str, rounds: int, deepening: Deepening | No
     findings = loop.reviewer.follow(findings, deepening.feedback)
     searches = findings.steering.asked or (deepening.feedback.words and loop.team.model)
     return await loop.run_from(findings, rounds if searches else 0)
-
-
-@contextmanager
-def _false_starts(journal: Journal) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        if journal.lease.number > 1:
-            raise
-        raise FalseStartError(str(error)) from error

@@ -4,13 +4,13 @@ import asyncio
 import json
 from importlib import import_module
 
-from citewell.api.research import FINDINGS, Deepening, do_new_run, do_research
+from citewell.api.attempts import do_new
+from citewell.api.research import FINDINGS, Deepening, do_research
 from citewell.errors import InputError
 from citewell.evidence.codec import from_data, to_json
 from citewell.evidence.report import FINISHED, Report
 from citewell.loop.findings import Findings
 from citewell.loop.journal import Journal, recall
-from citewell.loop.research import SETTLING_STEPS
 from citewell.loop.review import ANSWER, Review, check_feedback, review_of
 from citewell.loop.review_feedback import Feedback, parse_feedback
 from citewell.parts import Parts
@@ -40,14 +40,16 @@ async def resume_run(run_id: str, parts: Parts, feedback: str | None = None) -> 
         parts = Parts(parts.settings, parts.events, run.origin)
     if feedback is not None:
         answered = await take_feedback(run, feedback, parts)
-        return await (do_research if answered.id == run.id else do_new_run)(answered, parts)
+        if answered.id == run.id:
+            return await do_research(answered, parts)
+        return await do_new(do_research, answered, parts)
     # A research folder takes its feedback from the files that the person has edited.
     needs_feedback = run.status == "awaiting_feedback" and run.kind == "research"
     if not (run.status in FINISHED or needs_feedback):
         return await _finish(run, parts)
     findings = None if needs_feedback else await asyncio.to_thread(_findings, run, runs)
     if findings and findings.missed:
-        return await do_research(run, parts, lambda journal: journal.forget(*SETTLING_STEPS))
+        return await do_research(run, parts, retry_searches=True)
     return await asyncio.to_thread(runs.report, run.id)
 
 

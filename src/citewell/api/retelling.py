@@ -4,11 +4,10 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
-from citewell.api.team import NO_MODEL, model_name, open_asker
+from citewell.api.attempts import attempt
+from citewell.api.team import open_asker
 from citewell.control.budget import Budget
 from citewell.evidence.report import Report
-from citewell.inference.language import open_model
-from citewell.jobs.runner import execute
 from citewell.loop.journal import Journal
 from citewell.parts import Parts
 from citewell.recipes.retelling.material import Material, material_of
@@ -37,13 +36,6 @@ async def finished_run(run_id: str, made: str, parts: Parts) -> Report:
     return report
 
 
-async def usable_model(model: str | None, parts: Parts) -> str:
-    """Its full name. A mistyped one, or a missing key, shows before a run is stored."""
-    if (name := model_name(model, parts.settings.model)) != NO_MODEL:
-        await asyncio.to_thread(open_model, name, parts.settings.environment)
-    return name
-
-
 async def retell(run: Run, model: str, limits: Limits, recipe: Recipe, parts: Parts) -> Report:
     async def work(journal: Journal) -> Report:
         budget = Budget(limits.budget, limits.max_tokens)
@@ -65,4 +57,4 @@ async def retell(run: Run, model: str, limits: Limits, recipe: Recipe, parts: Pa
         report = await recipe(material, rewriter, journal)
         return replace(report, model=model, steps=asker.tally.records)
 
-    return await execute(run, work, parts.store.runs, parts.store.snapshots, parts.events)
+    return await attempt(run, work, parts)

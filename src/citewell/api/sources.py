@@ -9,7 +9,7 @@ from citewell.corpus.corpus import Corpus
 from citewell.corpus.folder import existing_path
 from citewell.errors import InputError, ServiceError, UnreadableError
 from citewell.evidence.sources import Reading, is_address
-from citewell.loop.findings import Query
+from citewell.loop.findings import Query, Result
 from citewell.loop.gather import Searcher
 from citewell.loop.searchers import FileSearcher, PageSearcher
 from citewell.parts import Parts
@@ -17,6 +17,8 @@ from citewell.ranking.overlap import unknown_rarity
 from citewell.ranking.passages import Passage
 from citewell.ranking.relevance import Relevance
 from citewell.web.client import Web
+from citewell.web.copies import fold_copies
+from citewell.web.search import SearchOutcome
 
 _MIN_CANDIDATES = 30
 
@@ -78,13 +80,34 @@ async def search_sources(text: str, sources: Sequence[str], top: int, parts: Par
     async with parts.web() as web:
         candidates = max(top, _MIN_CANDIDATES)
         searchers, corpus = await open_sources(checked_sources(sources), candidates, web, parts)
+    results, readings = await search_each(query, searchers)
+    passages = [passage for result in results for passage in result.passages]
+    best = (await ranked(query.text, passages, corpus, parts))[:top]
+    return [_hit(score, passage, readings[passage.source.uri]) for score, passage in best]
+
+
+async def search_each(
+    query: Query, searchers: Sequence[Searcher]
+) -> tuple[list[Result], dict[str, Reading]]:
+    """The results, and the readings that they are from by their `uri`."""
     found = [await searcher.search(query) for searcher in searchers]
-    readings = {reading.source.uri: reading for _, some in found for reading in some}
-    passages = [passage for result, _ in found for passage in result.passages]
+    return [result for result, _ in found], {r.source.uri: r for _, some in found for r in some}
+
+
+async def search_and_read(query: str, web: Web) -> tuple[SearchOutcome, list[Reading]]:
+    """With the pages that it found, less copies."""
+    outcome = await web.search(query)
+    pages = await asyncio.gather(*map(web.read_result, outcome.results))
+    return outcome, await asyncio.to_thread(fold_copies, filter(None, pages))
+
+
+async def ranked(
+    query: str, passages: Sequence[Passage], corpus: Corpus | None, parts: Parts
+) -> list[tuple[float, Passage]]:
+    """Each with its score, best first."""
     relevance = Relevance(await parts.reranker(), corpus.rarity if corpus else unknown_rarity)
-    scores = await asyncio.to_thread(relevance.score, query.text, [p.in_context for p in passages])
-    ranked = sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0])
-    return [_hit(score, passage, readings[passage.source.uri]) for score, passage in ranked[:top]]
+    scores = await asyncio.to_thread(relevance.score, query, [p.in_context for p in passages])
+    return sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0])
 
 
 def _hit(score: float, passage: Passage, reading: Reading) -> Hit:

@@ -7,7 +7,13 @@ from citewell.api.request import ResearchRequest
 from citewell.control.budget import Budget
 from citewell.errors import InputError
 from citewell.evidence.report import Usage
-from citewell.inference.language import Metered, estimate_tokens, full_name, open_model
+from citewell.inference.language import (
+    LanguageModel,
+    Metered,
+    estimate_tokens,
+    full_name,
+    open_model,
+)
 from citewell.loop.depth import depth_named
 from citewell.loop.journal import Journal
 from citewell.loop.local.lexicon import Lexicon
@@ -30,7 +36,13 @@ _INSTRUCTIONS_SHARE = 8
 
 
 async def build_team(
-    request: ResearchRequest, lexicon: Lexicon, journal: Journal, budget: Budget, parts: Parts
+    request: ResearchRequest,
+    lexicon: Lexicon,
+    journal: Journal,
+    budget: Budget,
+    parts: Parts,
+    *,
+    limits_calls: bool = True,
 ) -> Team:
     """Called before any search, so this is where a wrong key, model or address fails."""
     depth, request = depth_named(request.depth), with_models(request, parts.settings)
@@ -51,7 +63,7 @@ async def build_team(
         parts.events.emit("status", _describe(estimate(writer, reader, depth, rounds)))
     # Feedback in a review may ask for new plans and further rounds.
     extra_rounds = rounds - depth.rounds + request.review * rounds
-    tally = Tally(journal, EFFORTS[depth.name].call_limit(extra_rounds))
+    tally = Tally(journal, EFFORTS[depth.name].call_limit(extra_rounds) if limits_calls else None)
     await tally.add_once("scope", request.scoping_usage, budget)
     return model_team(
         writer=Asker(writer, tally),
@@ -78,6 +90,26 @@ def model_name(given: str | None, setting: str | None) -> str:
     """As `provider:name`, or NO_MODEL."""
     spec = (given or setting or NO_MODEL).strip()
     return NO_MODEL if spec.lower() == NO_MODEL else full_name(spec)
+
+
+async def configured_model(name: str, settings: Settings, url: str | None = None) -> LanguageModel:
+    """Nothing is sent yet, but a mistyped name or a missing key shows."""
+    return await asyncio.to_thread(
+        open_model,
+        name,
+        settings.environment,
+        base_url=url,
+        temperature=settings.temperature,
+        reply_tokens=settings.reply_tokens,
+        window=settings.context_window,
+    )
+
+
+async def usable_model(model: str | None, parts: Parts) -> str:
+    """As `model_name`, for a model that is set up. None follows the settings."""
+    if (name := model_name(model, parts.settings.model)) != NO_MODEL:
+        await configured_model(name, parts.settings)
+    return name
 
 
 async def open_asker(
@@ -121,16 +153,7 @@ async def _open_both(
 async def _open(
     name: str, url: str | None, budget: Budget, parts: Parts, *, closing: bool, greet: bool = True
 ) -> Metered:
-    settings = parts.settings
-    model = await asyncio.to_thread(
-        open_model,
-        name,
-        settings.environment,
-        base_url=url,
-        temperature=settings.temperature,
-        reply_tokens=settings.reply_tokens,
-        window=settings.context_window,
-    )
+    model = await configured_model(name, parts.settings, url)
     # A check that hangs may take only a little of the time that research has.
     await Metered(model, budget, parts.events, time_share=_TIME_SHARE / 2).check(greet)
     return Metered(model, budget, parts.events, closing, _TIME_SHARE)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from citewell.api.sources import open_sources
+from citewell.api.sources import open_sources, ranked, search_and_read, search_each
 from citewell.assistant.outbound import Outbound
 from citewell.assistant.quoting import best_part, fitting, joined, statements
 from citewell.assistant.shelf import Shelf
@@ -17,10 +17,7 @@ from citewell.loop.findings import Query
 from citewell.loop.gather import Searcher
 from citewell.loop.searchers import PageSearcher
 from citewell.parts import Parts
-from citewell.ranking.overlap import unknown_rarity
-from citewell.ranking.relevance import Relevance
 from citewell.web.client import Web
-from citewell.web.copies import fold_copies
 from citewell.web.weather import current_weather
 
 _CANDIDATES = 20
@@ -48,9 +45,8 @@ class BuiltIn:
     async def search_web(self, query: str) -> Result:
         sent = await self.outbound.query(query)
         self.parts.readers.warm()
-        outcome = await self.web.search(sent)
-        pages = await asyncio.gather(*map(self.web.read_result, outcome.results))
-        readings = await self.shelf.add(await asyncio.to_thread(fold_copies, filter(None, pages)))
+        outcome, pages = await search_and_read(sent, self.web)
+        readings = await self.shelf.add(pages)
         read = await asyncio.to_thread(self._pages, readings, query)
         ids = tuple(source.id for source in read.sources)
         remark = ""
@@ -106,13 +102,10 @@ class BuiltIn:
         return Result(text, list(best), passages=[p for some in best.values() for p in some])
 
     async def _search(self, query: str, searchers: Sequence[Searcher], provider: str) -> Result:
-        found = [await searcher.search(Query(query, "")) for searcher in searchers]
-        by_uri = {reading.source.uri: reading for _, some in found for reading in some}
-        passages = [passage for result, _ in found for passage in result.passages]
-        relevance = Relevance(await self.parts.reranker(), unknown_rarity)
-        scores = await asyncio.to_thread(relevance.score, query, [p.in_context for p in passages])
-        ranked = [p for _, p in sorted(zip(scores, passages, strict=True), key=lambda x: -x[0])]
-        best = fitting(ranked[:_MOST_PASSAGES], self.reach.pages * self.reach.characters)
+        results, by_uri = await search_each(Query(query, ""), searchers)
+        passages = [passage for result in results for passage in result.passages]
+        in_rank = [passage for _, passage in await ranked(query, passages, None, self.parts)]
+        best = fitting(in_rank[:_MOST_PASSAGES], self.reach.pages * self.reach.characters)
         readings = [by_uri[uri] for uri in dict.fromkeys(p.source.uri for p in best)]
         if provider == "files":
             readings = await self.shelf.add(readings, private=True)

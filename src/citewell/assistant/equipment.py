@@ -1,10 +1,10 @@
 """Gives a message its model and its tools."""
 
-import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from citewell.api.request import ResearchRequest
+from citewell.api.team import configured_model
 from citewell.assistant import catalogue
 from citewell.assistant.builtin import BuiltIn, Reach
 from citewell.assistant.options import ChatOptions
@@ -14,7 +14,7 @@ from citewell.assistant.routing import LOOKUP
 from citewell.assistant.shelf import Shelf
 from citewell.assistant.tools import Toolbox, taking_text
 from citewell.control.budget import Budget
-from citewell.inference.language import Metered, Tool, open_model
+from citewell.inference.language import Metered, Tool
 from citewell.parts import Parts
 from citewell.web.client import Web
 
@@ -23,16 +23,7 @@ if TYPE_CHECKING:
 
 
 async def open_chat_model(name: str, parts: Parts) -> Metered:
-    settings = parts.settings
-    model = await asyncio.to_thread(
-        open_model,
-        name,
-        settings.environment,
-        temperature=settings.temperature,
-        reply_tokens=settings.reply_tokens,
-        window=settings.context_window,
-    )
-    metered = Metered(model, Budget(), parts.events)
+    metered = Metered(await configured_model(name, parts.settings), Budget(), parts.events)
     # Ollama tells its window for free. Elsewhere a check may cost a call for every message, and
     # the first real call shows a wrong key or a small window just as soon.
     if name.startswith("ollama:"):

@@ -1,10 +1,10 @@
 """Puts a finished run's draft and findings together as its report."""
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from citewell.checks.conflicts import find_conflicts
-from citewell.evidence.report import Metrics, Report, Status, Usage
+from citewell.evidence.report import Report, Status, Usage
 from citewell.evidence.sources import Reading, Source
 from citewell.evidence.text import shorten
 from citewell.loop.findings import Draft, Findings
@@ -18,7 +18,7 @@ def assemble(outcome: Outcome, usage: Usage, reading: Callable[[Source], Reading
     sections = tuple(section for section in draft.sections if section.claims)
     status: Status = "partial" if draft.gaps or outcome.cut_short else "complete"
     quotes = [quote for section in sections for claim in section.claims for quote in claim.quotes]
-    readings = {source.id: reading(source) for source in findings.sources}
+    readings = findings.readings(reading)
     return Report(
         id="",
         question=findings.question,
@@ -30,12 +30,7 @@ def assemble(outcome: Outcome, usage: Usage, reading: Callable[[Source], Reading
         sources=_most_useful_first(findings, draft),
         searches=findings.searches,
         steps=(*findings.steps, *draft.steps),
-        metrics=Metrics(
-            **asdict(usage),
-            rounds=findings.rounds,
-            searches=len(findings.searches),
-            sources=len(findings.sources),
-        ),
+        metrics=findings.metrics(usage),
     )
 
 

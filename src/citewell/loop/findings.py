@@ -1,12 +1,12 @@
 """The state of a run, which each step reads and adds to. All of it can be stored as JSON."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from citewell.evidence.claims import Claim
-from citewell.evidence.report import Search, Section, StepRecord, Usage
-from citewell.evidence.sources import Quote, Source
+from citewell.evidence.report import Metrics, Search, Section, StepRecord, Usage
+from citewell.evidence.sources import Quote, Reading, Source
 from citewell.ranking.passages import Passage
 
 _DROPPED = "dropped in review"
@@ -153,6 +153,14 @@ class Findings:
         ).steered(
             asked=tuple(map(moved, self.steering.asked)), dropped=(*self.steering.dropped, *uris)
         )
+
+    def readings(self, reading: Callable[[Source], Reading]) -> dict[str, Reading]:
+        """Blocking. Every source with its text, by its id."""
+        return {source.id: reading(source) for source in self.sources}
+
+    def metrics(self, usage: Usage) -> Metrics:
+        counts = {"searches": len(self.searches), "sources": len(self.sources)}
+        return Metrics(**asdict(usage), rounds=self.rounds, **counts)
 
     def chain(self, note: Note) -> list[Note]:
         """The note, then the one whose name led to it, and so on back to the question."""

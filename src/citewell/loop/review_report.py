@@ -1,10 +1,9 @@
 """The report of a run that is waiting for feedback."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 
 from citewell.evidence.codec import to_data
-from citewell.evidence.report import Metrics, Report, Usage
+from citewell.evidence.report import Report, Usage
 from citewell.loop.findings import Findings
 from citewell.loop.review import Review
 from citewell.render.escaping import escape
@@ -26,12 +25,7 @@ def waiting_report(run_id: str, review: Review, findings: Findings, usage: Usage
         sources=findings.sources,
         searches=findings.searches,
         steps=findings.steps,
-        metrics=Metrics(
-            **asdict(usage),
-            rounds=findings.rounds,
-            searches=len(findings.searches),
-            sources=len(findings.sources),
-        ),
+        metrics=findings.metrics(usage),
         extras={"review": {**to_data(review), "text": text}},
     )
 

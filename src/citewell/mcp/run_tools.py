@@ -8,9 +8,10 @@ from mcp.server.mcpserver import Context
 from pydantic import BaseModel, Field
 
 from citewell.api.access import paths_of
+from citewell.api.attempts import do_new
 from citewell.api.audit import start_audit
 from citewell.api.request import ResearchRequest
-from citewell.api.research import create_run, do_new_run
+from citewell.api.research import create_run, do_research
 from citewell.api.resume import resume_run
 from citewell.errors import InputError
 from citewell.mcp.jobs import Job
@@ -76,7 +77,7 @@ class RunTools:
             parts = service.parts(job)
             run = await create_run(request, parts)
             job.run_id = run.id
-            return ReportReply.of(await do_new_run(run, parts))
+            return ReportReply.of(await do_new(do_research, run, parts))
 
         return await service.jobs.run(context, ReportReply, work)
 

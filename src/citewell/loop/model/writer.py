@@ -164,9 +164,7 @@ class ModelWriter:
     def _corroborated(
         self, entries: Sequence[Entry], rivals: list[Quote], findings: Findings
     ) -> tuple[Claim, ...]:
-        readings = {
-            source.id: self.asker.tally.journal.reading(source) for source in findings.sources
-        }
+        readings = findings.readings(self.asker.tally.journal.reading)
         return tuple(corroborate(c, rivals, readings) for c in _claims(entries, FINDINGS))
 
 
