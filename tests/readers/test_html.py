@@ -155,3 +155,31 @@ def test_metadata():
     head = '<meta name="author" content="Ann Lee"><meta name="date" content="5 March 2024">'
     document = read(site(f"<p>{FIRST}</p><p>{LAST}</p>", head))
     assert (document.author, document.published_at) == ("Ann Lee", "2024-03-05")
+
+
+def manual(main, head='<script src="_static/doctools.js"></script>'):
+    menu = "".join(f'<li><a href="{n}.html">Chapter {n}</a></li>' for n in range(15))
+    return (
+        f'<html><head><title>Pumps</title>{head}</head><body><div role="main">{main}</div>'
+        f"<div><ul>{menu}</ul><p>{LAST}</p></div></body></html>"
+    )
+
+
+@pytest.mark.parametrize(
+    "head",
+    ['<script src="_static/doctools.js"></script>', '<meta name="generator" content="mkdocs-1.6">'],
+)
+def test_a_manual_gives_all_of_its_marked_text_but_its_contents(head):
+    main = (
+        '<h1>Pumps<a class="headerlink" href="#top">¶</a></h1>'
+        '<div class="toctree-wrapper compound"><ul><li><a href="a.html">Valves</a></li></ul></div>'
+        '<dl><dt>start(speed)<a class="headerlink" href="#start">¶</a></dt><dd>Starts it.</dd></dl>'
+        '<p>These are deprecated:</p><ul><li><a href="#stop">stop()</a></li></ul>'
+    )
+    assert text(manual(main, head)) == (
+        "# Pumps\n\nstart(speed): Starts it.\n\nThese are deprecated:\n\n- stop()"
+    )
+
+
+def test_a_manual_with_nothing_in_its_marked_place_is_read_as_any_page():
+    assert LAST in text(manual(""))

@@ -170,3 +170,25 @@ LOCK = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'1' * 64}>/U<{'
 def test_refusals_give_their_reason(file, reason):
     with pytest.raises(UnreadableError, match=reason):
         read(file)
+
+
+@pytest.mark.parametrize(
+    ("pages", "note"),
+    [
+        ("ts", "page 2 has no text layer"),
+        ("sssts tb", "pages 1–3, 5 have no text layer"),
+        ("ts" * 10, "pages 2, 4, 6, 8, 10, 12, 14, 16 and 2 more have no text layer"),
+        ("t ib", None),
+    ],
+)
+def test_scanned_pages_among_others_are_named(pages, note):
+    kinds = {
+        "t": column(72, 700, LEFT),
+        "s": PICTURE + at(280, 40, "Copy"),
+        " ": "",
+        "i": PICTURE.replace("500 0 0 700", "200 0 0 200"),
+        "b": PICTURE + column(72, 700, LEFT),
+    }
+    document = read(pdf(*map(kinds.get, pages)))
+    assert "harbour" in document.snapshot.text
+    assert getattr(document, "note", None) == note

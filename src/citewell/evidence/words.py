@@ -38,9 +38,11 @@ _IRREGULAR = {
     for form in group.split()
 }
 
-_REMEMBERED_LENGTH = 2000
+_REMEMBERED_LENGTH = 40
+_MOST_REMEMBERED = 200_000
 
-_stemmer = Stemmer.Stemmer("english")
+# With no cache of its own, which behind that of `stem` would only cost time.
+_stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
 
 
@@ -60,15 +62,27 @@ def words(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order."""
-    return list(_remembered_terms(text) if len(text) <= _REMEMBERED_LENGTH else _terms(text))
+    return spaced_terms(text).split()
 
 
-def _terms(text: str) -> tuple[str, ...]:
-    return tuple(stem(word) for word in words(text) if word not in STOP_WORDS)
+def spaced_terms(text: str) -> str:
+    """The same as one string, which is how an index takes them."""
+    return "".join(map(_known_terms.__getitem__, text.split()))
 
 
-# Ranking asks for the terms of the same names and passages over and over.
-_remembered_terms = lru_cache(maxsize=2048)(_terms)
+class _KnownTerms(dict[str, str]):
+    """The terms of what stands between two spaces. Nearly all of a text has been seen before."""
+
+    def __missing__(self, piece: str) -> str:
+        spaced = "".join([f"{stem(word)} " for word in words(piece) if word not in STOP_WORDS])
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        if len(piece) <= _REMEMBERED_LENGTH:
+            self[piece] = spaced
+        return spaced
+
+
+_known_terms = _KnownTerms()
 
 
 @lru_cache(maxsize=100_000)

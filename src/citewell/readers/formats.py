@@ -107,7 +107,7 @@ def _read_data(text: str, kind: str) -> Document:
     layout = Layout()
     try:
         if kind == "table":
-            sheets.write_grid(layout, [[cell.strip() for cell in row] for row in read_rows(text)])
+            sheets.write_grid(layout, [list(map(str.strip, row)) for row in read_rows(text)])
         elif kind == "json":
             structured.write_json(layout, text)
         else:

@@ -5,6 +5,7 @@ from lxml.etree import _Element as Element
 from citewell.evidence.sources import Document
 from citewell.readers.layout import Layout
 from citewell.readers.main_text import find_article
+from citewell.readers.manuals import manual_text
 from citewell.readers.markup import parse_html, write_html
 
 _MENUS = "//nav|//dialog|//*[@role='navigation' or @role='dialog']"
@@ -24,7 +25,9 @@ def read_html(text: str, whole_page: bool = False) -> Document:
     author = _meta(root, "citation_author", "author", "dc.creator")
     date = _meta(root, "citation_publication_date", "article:published_time", "date", "dc.date")
     if not whole_page:
-        if _is_part_of_a_site(root) and (article := find_article(root, title or "")):
+        if (main := manual_text(root)) is not None:
+            root = main
+        elif _is_part_of_a_site(root) and (article := find_article(root, title or "")):
             root, author, date = article.body, author or article.author, date or article.date
         else:
             for element in root.xpath(f"{_MENUS}|{_LINK_BARS}"):

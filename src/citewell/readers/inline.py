@@ -1,6 +1,7 @@
 """The text of one line, with the links in it."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -27,16 +28,22 @@ def runs_of(inline: Inline) -> list[Run]:
 
 
 def text_of(inline: Inline) -> str:
-    text = inline if isinstance(inline, str) else "".join(run.text for run in inline)
+    text = inline if isinstance(inline, str) else "".join([run.text for run in inline])
     # Most cells of a large table are plain, and normalising them took most of the time.
-    is_plain = text.isascii() and text.isprintable()
+    is_plain = text.isprintable() and unicodedata.is_normalized("NFKC", text)
     return " ".join((text if is_plain else normalise(text)).split())
 
 
 def tidy(inline: Inline) -> list[Run]:
     """Normalised runs with single spaces, and none at either end."""
+    tidied = tidy_inline(inline)
+    return runs_of(tidied) if tidied else []
+
+
+def tidy_inline(inline: Inline) -> str | list[Run]:
+    """The same, but a bare string where there are no links, which is much cheaper."""
     if isinstance(inline, str) or not any(run.target or run.is_footnote for run in inline):
-        return [Run(text)] if (text := text_of(inline)) else []
+        return text_of(inline)
     merged: list[Run] = []
     for run in inline:
         if merged and merged[-1][1:] == run[1:] and not run.is_footnote:
@@ -86,6 +93,9 @@ def join_lines(lines: Sequence[str]) -> str:
 def split_lines(runs: Sequence[Run]) -> list[list[Run]]:
     lines: list[list[Run]] = [[]]
     for run in runs:
+        if "\n" not in run.text:
+            lines[-1].append(run)
+            continue
         first, *rest = run.text.split("\n")
         lines[-1].append(run._replace(text=first))
         lines += [[run._replace(text=text)] for text in rest]

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from citewell.evidence.sources import Document, Link, Mark, Snapshot
 from citewell.evidence.text import normalise, shorten
@@ -24,6 +25,13 @@ _FENCE = re.compile("^```", re.MULTILINE)
 _LIKE_MARKUP = re.compile("```|#{1,6} ")
 # Headers further down than this describe something other than the document.
 _HEAD = 1500
+
+
+@dataclass(frozen=True)
+class PartlyRead(Document):
+    """`note` says what is missing from the text, and why."""
+
+    note: str = ""
 
 
 class Layout:
@@ -116,7 +124,7 @@ class Layout:
             links=tuple(self._links),
         )
 
-    def _block(self, lines: Iterable[list[Run]]) -> None:
+    def _block(self, lines: Iterable[Inline]) -> None:
         self.end_group()
         for line in lines:
             if self._length < _HEAD:

@@ -31,9 +31,11 @@ _SELF_CLOSED = re.compile(r"<(title|script|style|textarea|iframe)\b([^<>]*)/>", 
 
 
 def parse_html(text: str) -> Element:
-    from lxml.html import HTMLParser
+    from lxml.html import HtmlElement, HTMLParser
 
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # The parser's own lookup calls into Python for every element that is touched.
+    parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
     text = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
     root = etree.fromstring(_FORBIDDEN.sub("", text).encode("utf-8", "ignore"), parser)
     if root is not None and root.xpath(_TOO_DEEP):
@@ -70,21 +72,25 @@ class _Writer:
         self._item: tuple[int | None, int] | None = None
 
     def walk(self, element: Element) -> None:
-        self._runs.append(_run(element.text))
+        self._add(element.text)
         for child in element:
             if child.tag in BLOCKS:
                 self.flush()
                 self._block(child)
                 self.flush()
-            elif next(child.iter(*BLOCKS), None) is not None:
+            elif len(child) and any(inner.tag in BLOCKS for inner in child.iterdescendants()):
                 self.walk(child)
             else:
                 self._runs += self._inline(child)
-            self._runs.append(_run(child.tail))
+            self._add(child.tail)
+
+    def _add(self, text: str | None) -> None:
+        if text and (self._runs or not text.isspace()):
+            self._runs.append(_run(text))
 
     def flush(self) -> None:
         runs, self._runs = self._runs, []
-        if not any(run.text.strip() for run in runs):
+        if not runs or not any(run.text.strip() for run in runs):
             return
         if self._item:
             self._layout.item(_one_line(runs), *self._item)

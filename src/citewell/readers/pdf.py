@@ -9,10 +9,11 @@ import pypdfium2
 from citewell.errors import UnreadableError
 from citewell.evidence.sources import Document
 from citewell.readers.inline import Run, joint
-from citewell.readers.layout import Layout
+from citewell.readers.layout import Layout, PartlyRead
 from citewell.readers.pdf_blocks import blocks_of, is_table, table_rows, top_to_bottom
 from citewell.readers.pdf_lines import Line, PageReader
 from citewell.readers.pdf_pages import in_reading_order, take_footnotes, without_running_heads
+from citewell.readers.pdf_scans import unread_pages
 from citewell.readers.tables import heads_by_emphasis
 from citewell.readers.wrapping import FIELD, ITEM, SENTENCE_END
 
@@ -30,14 +31,14 @@ def read_pdf(data: bytes) -> Document:
         raise UnreadableError(reason) from error
     with pdf:
         pages = [_page_lines(pdf, number) for number in range(len(pdf))]
-        if sum(len(line.text) for page in pages for line in page) < 20 * len(pages):
-            _refuse_scan(pdf, has_text=any(pages))
+        unread = unread_pages(pdf, pages)
         about = pdf.get_metadata_value
         title, author, created = about("Title"), about("Author"), about("CreationDate")
     writer = _Writer(pages)
     for number, page in enumerate(without_running_heads(pages), start=1):
         writer.write_page(number, in_reading_order(page))
-    return writer.layout.document("pdf", title, author, created)
+    document = writer.layout.document("pdf", title, author, created)
+    return PartlyRead(**vars(document), note=unread) if unread else document
 
 
 def _page_lines(pdf: pypdfium2.PdfDocument, number: int) -> list[Line]:
@@ -46,14 +47,6 @@ def _page_lines(pdf: pypdfium2.PdfDocument, number: int) -> list[Line]:
         return PageReader(pdf, page).lines()
     finally:
         page.close()
-
-
-def _refuse_scan(pdf: pypdfium2.PdfDocument, has_text: bool) -> None:
-    """A scan may carry a stamp or a page number as its only text."""
-    images = [pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]
-    pictured = sum(any(True for _ in page.get_objects(filter=images)) for page in pdf)
-    if pictured and (not has_text or pictured == len(pdf)):
-        raise UnreadableError("it is a scan with no text layer")
 
 
 class _Writer:

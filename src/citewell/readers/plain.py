@@ -66,9 +66,12 @@ def _columns(lines: list[str]) -> list[list[str]]:
     """The cells of a block that tabs, bars or spaces set out as a table; none if it is not one."""
     if len(lines) < 2 or any(ITEM.match(line.strip()) for line in lines[:2]):
         return []
+    filled = [line.strip(" |") for line in lines if line.strip("-=+|: ")]
     for separator in _COLUMN_GAPS:
-        rows = [separator.split(line.strip(" |")) for line in lines if line.strip("-=+|: ")]
-        is_even = len(rows) > 1 and {len(row) for row in rows} == {len(rows[0])} != {1}
+        if len(filled) < 2 or not separator.search(filled[0]):
+            continue
+        rows = list(map(separator.split, filled))
+        is_even = len(set(map(len, rows))) == 1
         if is_even and not all(row[0].endswith(":") or not row[0] for row in rows):
             return rows
     return []

@@ -126,13 +126,14 @@ class _Writer:
         if end > at + 1 and lines[at + 1][0] == " " and not self._item:
             end = at + 1  # a term, with its definition below
         text = join_lines([line.removeprefix("| ") for line in lines[at:end]])
-        shown = self.inline(re.sub(r"(?:^|\s)::$|(?<=:):$", "", text))
+        opens_code = text.endswith("::")
+        shown = self.inline(re.sub(r"(?:^|\s)::$|:$", "", text) if opens_code else text)
         if self._item:
             self.layout.item(shown, *self._item)
             self._item = None
         else:
             self.layout.paragraph(shown)
-        if text.endswith("::"):
+        if opens_code:
             code, end = _indented(lines, end)
             self.layout.code("\n".join(code))
         return end

@@ -14,15 +14,18 @@ _MARKUP = re.compile(
     | (?<![\w*])\*(?P<emphasis>[^\s*](?:[^*]{0,500}[^\s*])?)\*(?![\w*])
     | (?P<substitution>\|\w[\w .-]{0,60}\|)(?:__?)?
     | [ ]?\[(?P<note>[#*]?[\w.-]*)\]_(?!\w)
-    | (?<![^\s(])(?P<name>[^\W_][\w.-]{0,80}?)__?(?![^\s.,;:)!?])
+    | (?<![^\s(])(?=[^\s_]{1,81}+_)(?P<name>[^\W_][\w.-]{0,80}?)__?(?![^\s.,;:)!?])
     """,
     re.VERBOSE,
 )
+_MARKUP_SIGN = re.compile(r"[\\`*|_]")
 _TITLED = re.compile(r"(.*?)(?:^|\s)<([^<>]+)>")
 
 
 def inline_runs(text: str, targets: Mapping[str, str]) -> list[Run]:
     """`targets` holds the addresses of named links, "[footnotes]" and "|substitutions|"."""
+    if not _MARKUP_SIGN.search(text):
+        return [Run(text)]
     runs: list[Run] = []
     position = 0
     for match in _MARKUP.finditer(text):

@@ -116,21 +116,24 @@ def _side_by_side(grid: Grid) -> list[Grid]:
             tops = {first_row(left), first_row(right)}
             if len(tops) == 2 and None not in tops:
                 return [left, *_side_by_side(right)]
-    return [[row[used[0] :] for row in grid]] if used else []
+    if not used:
+        return []
+    return [[row[used[0] :] for row in grid] if used[0] else grid]
 
 
 def _stacked(grid: Grid) -> Iterator[Grid]:
     """After an empty row, a new table begins where words stand in place of all the figures."""
     start = 0
     figures: set[int] = set()
-    for position, row in enumerate(grid):
-        if figures and any(row) and not any(grid[position - 1]):
-            titled = grid[position : position + 4]
-            top = next((n for n, line in enumerate(titled) if sum(map(bool, line)) > 1), 0)
-            if _is_new_header(titled[top], grid[position + top + 1 : position + top + 3], figures):
-                yield grid[start:position]
-                start, figures = position, set()
-        figures = _figure_columns(row) or figures
+    after_gaps = [n for n in range(1, len(grid)) if not any(grid[n - 1]) and any(grid[n])]
+    for last, position in pairwise([0, *after_gaps]):
+        above = map(_figure_columns, reversed(grid[last:position]))
+        figures = next(filter(None, above), figures)
+        titled = grid[position : position + 4]
+        top = next((n for n, line in enumerate(titled) if sum(map(bool, line)) > 1), 0)
+        if _is_new_header(titled[top], grid[position + top + 1 : position + top + 3], figures):
+            yield grid[start:position]
+            start, figures = position, set()
     yield grid[start:]
 
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from citewell.readers.inline import Inline, Run, text_of, tidy
+from citewell.readers.inline import Inline, Run, runs_of, text_of, tidy_inline
 
 # None is the place of a cell that is merged with the one on its left.
 Cell = Inline | None
-_Row = list[list[Run] | None]
+_Row = list[Cell]
 
 FIGURE = re.compile(r"[-+−($€£¥]*\d[\d.,:/'’ -]*[%)€]?")
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d){0,2}")
@@ -16,9 +16,9 @@ _YEAR = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d){0,2}")
 _TOP = 12
 
 
-def table_lines(cells: Iterable[Sequence[Cell]], heads: int | None) -> Iterator[list[Run]]:
+def table_lines(cells: Iterable[Sequence[Cell]], heads: int | None) -> Iterator[Inline]:
     """One line a row. `heads` counts the rows of the header; None where the format does not say."""
-    rows = [[None if cell is None else tidy(cell) for cell in row] for row in cells]
+    rows = [[None if cell is None else tidy_inline(cell) for cell in row] for row in cells]
     heads = None if heads is None else sum(map(any, rows[:heads]))
     rows = list(filter(any, rows))
     start = _titles(rows, heads)
@@ -29,9 +29,10 @@ def table_lines(cells: Iterable[Sequence[Cell]], heads: int | None) -> Iterator[
     if not header or not body:
         yield from map(_unnamed, rows)
         return
-    names = _column_names(header)
+    labels = list(map(_label, _column_names(header)))
+    labels += [""] * (max(map(len, body)) - len(labels))
     # Long tables repeat their header on each printed page.
-    yield from (_line(names, row) for row in body if row not in header)
+    yield from (_line(labels, row) for row in body if row not in header)
 
 
 def heads_by_emphasis(bold: Sequence[Sequence[bool]]) -> int | None:
@@ -103,17 +104,23 @@ def _column_names(header: list[_Row]) -> list[str]:
     return [" ".join(name for name, _ in groupby(stack) if name) for stack in stacks]
 
 
-def _unnamed(row: _Row) -> list[Run]:
+def _unnamed(row: _Row) -> Inline:
     filled = [cell for cell in row if cell]
-    if len(filled) == 2 and not any(run.target for run in filled[0]):
-        return _line([text_of(filled[0]).rstrip(":")], filled[1:])
-    return _line([], filled)
+    if len(filled) == 2 and not any(run.target for run in runs_of(filled[0])):
+        return _line([_label(text_of(filled[0]).rstrip(":"))], filled[1:])
+    return _line([""] * len(filled), filled)
 
 
-def _line(names: Sequence[str], row: Sequence[list[Run] | None]) -> list[Run]:
+def _label(name: str) -> str:
+    return f"{name}: " if name else ""
+
+
+def _line(labels: Sequence[str], row: Sequence[Cell]) -> Inline:
+    cells = [(label, cell) for label, cell in zip(labels, row, strict=False) if cell]
+    plain = [label + cell for label, cell in cells if isinstance(cell, str)]
+    if len(plain) == len(cells):
+        return " | ".join(plain)
     line: list[Run] = []
-    for column, cell in enumerate(row):
-        if cell:
-            name = names[column] if column < len(names) else ""
-            line += [Run((" | " if line else "") + (f"{name}: " if name else "")), *cell]
+    for label, cell in cells:
+        line += [Run(f" | {label}" if line else label), *runs_of(cell)]
     return line

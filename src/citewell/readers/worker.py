@@ -1,6 +1,7 @@
 """The process in which parsers run: it answers pickled requests until its parent goes."""
 
 import faulthandler
+import gc
 import os
 import pickle
 import queue
@@ -29,6 +30,8 @@ def main() -> None:
     # Replies get a descriptor of their own, so that a parser that prints cannot garble them.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    # A large table is millions of small lists, which the collector would scan over and over.
+    gc.set_threshold(100_000)
     requests: queue.SimpleQueue[Request] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     while True:

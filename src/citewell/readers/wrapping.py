@@ -17,6 +17,7 @@ _PUNCTUATED = re.compile(r"[.!?](?:\s|$)|[。！？，、]")
 _UNFINISHED = re.compile(
     r"(?:[,，、(]|\b(?:the|an?|of|to|and|or|by|for|with|from|that|as|at|in|is|are|was|were))$"
 )
+_LONGEST_ENDING = 5
 _WRAP_WIDTHS = range(50, 140)
 
 
@@ -33,7 +34,7 @@ def _is_prose(lines: Sequence[str], width: int) -> bool:
     """Prose has sentences that run over line ends; a list of facts has one to a line."""
     if sum(bool(_RECORD.match(line)) for line in lines) > len(lines) / 2:
         return False
-    if any(_UNFINISHED.search(line) for line in lines[:-1]):
+    if any(map(_is_unfinished, lines[:-1])):
         return True
     open_ends = [after for line, after in pairwise(lines) if not SENTENCE_END.search(line)]
     if not open_ends:
@@ -56,7 +57,7 @@ def _is_prose(lines: Sequence[str], width: int) -> bool:
 def _continues(line: str, after: str, width: int, is_prose: bool) -> bool:
     if not is_prose or (_RECORD.match(after) and _RECORD.match(line)):
         return False
-    if _UNFINISHED.search(line):
+    if _is_unfinished(line):
         return True
     is_ended = bool(SENTENCE_END.search(line))
     if FIELD.match(after) and (FIELD.match(line) or (is_ended and after[0].isupper())):
@@ -65,6 +66,10 @@ def _continues(line: str, after: str, width: int, is_prose: bool) -> bool:
         return True
     next_word = after.split()[0] if joint(line, after) else after[0]
     return _width(line) + 1 + len(next_word) >= 0.8 * width
+
+
+def _is_unfinished(line: str) -> bool:
+    return _UNFINISHED.search(line, max(0, len(line) - _LONGEST_ENDING)) is not None
 
 
 def _width(line: str) -> int:
