@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from citewell.evidence.words import STOP_WORDS, stem, terms, words
 from citewell.loop.findings import Note
 from citewell.loop.local.excerpts import Excerpt
+from citewell.loop.local.implied import stated_terms
 from citewell.loop.local.question import (
     describes_something,
     go_between,
@@ -92,7 +93,7 @@ class Adequacy:
 
     def _covers(self, question: str, text: str, least: float = _MIN_RELEVANCE) -> bool:
         """Whether the text has every word that is asked about, or says the same in others."""
-        present = set(terms(text))
+        present = stated_terms(text)
         if present.issuperset(needed_terms(question)):
             return True
         shared = [w for w in words(question) if w not in STOP_WORDS and stem(w) in present]
@@ -128,7 +129,7 @@ def unstated_words(question: str, excerpt: Excerpt) -> list[str]:
 
 def _unstated(wanted: list[str], text: str) -> list[str]:
     """By how words begin, so that "directed" states "director"."""
-    stated = {term[:5] for term in terms(text)}
+    stated = {term[:5] for term in stated_terms(text)}
     return [term for term in wanted if term[:5] not in stated]
 
 

@@ -8,18 +8,21 @@ from citewell.loop.findings import Findings, Note
 from citewell.loop.local.adequacy import Adequacy, unstated_words
 from citewell.loop.local.chains import best_chains, sides, starting_notes
 from citewell.loop.local.excerpts import Excerpt, Excerpts, distinct
-from citewell.loop.local.question import needed_terms
+from citewell.loop.local.question import asks_who_has_role, needed_terms
 from citewell.ranking.relevance import Relevance
 
 _CANDIDATES = 3
 _LIKELY = 0.5
 _SURE = 0.6
+_RIVAL = 0.5
 # On the reranker's scale: what a sure second hop is worth against a single passage, how far
 # behind the best a sentence may be and still be quoted, and what leaves no doubt.
 _HOP_BONUS = 8.0
 _CLOSE_SECOND = 2.5
 _SURE_ANSWER = 8.0
 _EVEN_HOP = 0.2
+
+_JUDGE = "It may mean the same: judge it yourself."
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,11 @@ class Answers:
             return self._comparison(findings, part, compared)
         starts = starting_notes(findings, part)
         by_relevance = sorted(starts, key=lambda note: -note.signals.get("relevance", 0.0))
-        chains = best_chains(findings, part)[:_CANDIDATES]
+        if starts and asks_who_has_role(part):
+            direct = self._along(part, starts[:1])
+            if direct.gap is None:
+                return direct
+        chains = _contenders(best_chains(findings, part)[:_CANDIDATES])
         answers = [self._along(part, chain) for chain in chains]
         # Ranking the sentences of more passages is the slow part, and a sure chain outweighs them.
         if not (answers and answers[0].gap is None and chains[0][0].score >= _SURE):
@@ -75,12 +82,15 @@ class Answers:
             together = " ".join(excerpt.in_context for excerpt in reversed(steps))
             bonus = _HOP_BONUS * (chain[0].score - _EVEN_HOP) if len(chain) > 1 else 0.0
             return Answer(tuple(shown), None, self._relevance.score(part, [together])[0] + bonus)
+        if len(chain) > 1 and not missing and chain[0].score >= _LIKELY:
+            gap = f"{_still_open(chain[0].query.text, steps[0])} {_JUDGE}"
+            return Answer(tuple(shown), gap, 1 + chain[0].score)
         first = steps[-1]
         if self._adequacy.is_a_start(part, chain[-1], first, missing):
             gap = _nothing_on(missing) if missing else _still_open(part, first)
             return Answer((first,), gap, chain[-1].score)
         if len(chain) == 1 and not missing and self._adequacy.may_answer(part, first):
-            gap = f"{_still_open(part, first)} It may mean the same: judge it yourself."
+            gap = f"{_still_open(part, first)} {_JUDGE}"
             return Answer((first,), gap, chain[0].score - 1)
         return Answer(gap=_unanswered(part))
 
@@ -116,6 +126,16 @@ class Answers:
 
     def _ranked(self, note: Note) -> list[Excerpt]:
         return self._excerpts.ranked(note.query.text, note.passage)
+
+
+def _contenders(chains: list[list[Note]]) -> list[list[Note]]:
+    """A less likely chain that merely has the question's words is a coincidence, not an answer."""
+    if not chains:
+        return []
+    best = chains[0][0]
+    if _is_cued(best) and best.score >= _SURE:
+        chains = [chain for chain in chains if _is_cued(chain[0])]
+    return [chain for chain in chains if chain[0].score >= _RIVAL * best.score]
 
 
 def _is_cued(note: Note) -> bool:

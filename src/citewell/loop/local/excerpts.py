@@ -9,6 +9,7 @@ from citewell.evidence.claims import Check, Claim
 from citewell.evidence.sentences import Kind, Sentence, sentences
 from citewell.evidence.sources import Quote, Reading, Source
 from citewell.evidence.words import terms
+from citewell.loop.local.implied import stated_terms
 from citewell.loop.local.question import needed_terms
 from citewell.loop.local.shapes import has_answer_shape
 from citewell.ranking.overlap import coverage
@@ -121,7 +122,7 @@ class Excerpts:
     def _ranked(self, question: str, found: list[Excerpt]) -> list[Excerpt]:
         def promise(excerpt: Excerpt) -> float:
             wanted = set(needed_terms(question)) - set(terms(excerpt.passage.label))
-            overlap = coverage(wanted, set(terms(excerpt.text)), self._relevance.rarity)
+            overlap = coverage(wanted, stated_terms(excerpt.text), self._relevance.rarity)
             return overlap + has_answer_shape(question, excerpt.text) + 0.3 * (excerpt is found[0])
 
         shortlist = sorted(found, key=promise, reverse=True)[:_SENTENCES_RANKED]

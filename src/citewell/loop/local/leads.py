@@ -8,6 +8,7 @@ from citewell.evidence.sentences import sentences
 from citewell.evidence.words import terms
 from citewell.loop.findings import Findings, Lead, Note
 from citewell.loop.local.excerpts import Excerpt
+from citewell.loop.local.implied import converses
 from citewell.loop.local.lexicon import Lexicon
 from citewell.loop.local.odds import log_odds
 from citewell.loop.local.question import needed_terms
@@ -51,15 +52,20 @@ def find_leads(
 
 
 def _with_relevance(leads: list[Lead], note: Note, relevance: Relevance) -> list[Lead]:
-    """Adds how well each lead's sentence fits the question, beside the others in its passage."""
+    """Adds how well each lead fits the question, beside the others in its passage."""
     passage = note.passage
     spans = list(dict.fromkeys((lead.start, lead.end) for lead in leads))[:_SENTENCES_SCORED]
     texts = [Excerpt(passage, start, end).labelled for start, end in spans]
     scores = dict(zip(spans, relevance.score(note.query.text, texts), strict=True))
     best, worst = max(scores.values(), default=0.0), min(scores.values(), default=0.0)
     behind = [min(5.0, best - scores.get((lead.start, lead.end), worst)) for lead in leads]
+    best_cue = max((lead.signals["cue"] for lead in leads), default=0.0)
     return [
-        replace(lead, signals=lead.signals | {"behind_best": distance})
+        replace(
+            lead,
+            signals=lead.signals
+            | {"behind_best": distance, "outcued": best_cue - lead.signals["cue"]},
+        )
         for lead, distance in zip(leads, behind, strict=True)
     ]
 
@@ -129,7 +135,7 @@ def _signals(
 
 def _cue(relation: list[str], before: str) -> float:
     """How closely a word of the question leads up to the name, as "directed by" does."""
-    stems = {term[:5] for term in relation}
+    stems = {term[:5] for term in (*relation, *converses(relation))}
     for distance, term in enumerate(reversed(terms(before)[-_CUE_REACH:])):
         if term[:5] in stems:
             return 1 / (1 + distance / 2)

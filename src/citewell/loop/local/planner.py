@@ -17,6 +17,8 @@ from citewell.ranking.relevance import Relevance
 _NOTES_FOLLOWED = 3
 _MIN_NOTE = 0.05
 _MIN_LEAD = 0.015
+# Beside a clear lead, a faint one only costs time and makes a query that reads as nonsense.
+_SHARE_OF_BEST = 0.12
 
 
 class LocalPlanner:
@@ -53,11 +55,13 @@ class LocalPlanner:
             # It names all that it asks about, so only a name that its words point to is a lead.
             leads = [lead for lead in leads if lead.signals["cue"] > 0]
         queries: list[Query] = []
-        for chance, lead in _most_promising(leads):
+        promising, compares = _most_promising(leads), bool(sides(findings, part))
+        for chance, lead in promising:
             name = set(terms(lead.name))
-            if chance >= _MIN_LEAD and not any(name <= other for other in followed):
+            least = max(_MIN_LEAD, _SHARE_OF_BEST * promising[0][0])
+            if chance >= least and not any(name <= other for other in followed):
                 followed.append(name)
-                queries.append(self._query(findings, lead, part))
+                queries.append(self._query(findings, lead, part, compares))
         return queries[: self._depth.queries_per_round]
 
     def _open_ends(self, findings: Findings, part: str) -> list[Note]:
@@ -72,12 +76,12 @@ class LocalPlanner:
             return []
         return [note for note in notes if note.score >= _MIN_NOTE or note is notes[0]]
 
-    def _query(self, findings: Findings, lead: Lead, part: str) -> Query:
+    def _query(self, findings: Findings, lead: Lead, part: str, compares: bool) -> Query:
         note = findings.notes[lead.note]
         passage = note.passage
         sentence = passage.text[lead.start - passage.start : lead.end - passage.start]
         evidence = " ".join([passage.context, *passage.subjects, sentence])
-        if sides(findings, part):
+        if compares:
             text = for_one_side(part, lead.name, evidence)
         else:
             text = reworded(note.query.text, lead.name, evidence, self._lexicon.rarity)

@@ -129,12 +129,21 @@ def describes_something(question: str) -> bool:
 
 def go_between(question: str) -> str | None:
     """The person through whom it asks, as "author" in "Where was the author of Emma born?"."""
-    roles = [match[1] or match[2] for match in _GO_BETWEEN.finditer(question)]
-    if not roles:
-        return None
-    besides = set(terms(question)) - set(terms(" ".join([roles[-1], *names_in(question)])))
+    role, besides = _role_and_rest(question)
     asks_more = re.match(r"wh(?:en|ere)|how", question, re.IGNORECASE) or len(besides) > 1
-    return roles[-1] if asks_more or (besides and "who" not in words(question)) else None
+    return role if asks_more or (besides and "who" not in words(question)) else None
+
+
+def asks_who_has_role(question: str) -> bool:
+    """As "Who is Ann's manager?" does. The manager's own page would name someone else."""
+    role, besides = _role_and_rest(question)
+    return bool(role) and not besides and "who" in words(question)
+
+
+def _role_and_rest(question: str) -> tuple[str | None, set[str]]:
+    roles = [match[1] or match[2] for match in _GO_BETWEEN.finditer(question)]
+    named = " ".join([*roles[-1:], *names_in(question)])
+    return roles[-1] if roles else None, set(terms(question)) - set(terms(named))
 
 
 def split_at_clause(question: str) -> tuple[list[str], list[str]]:

@@ -8,6 +8,10 @@ from citewell.ranking.names import find_names
 from citewell.ranking.overlap import Rarity
 
 _WORD = re.compile(r"\S+")
+# The last word of "Where was her father born?" is what is asked, whatever the evidence has.
+_ENDS_IN_VERB = re.compile(
+    r"(?i:where|when|why|how) (?:was|were|did|does|do) (?!.* (?:that|who|which) ).* [a-z]+ ?\?*$"
+)
 
 
 def reworded(question: str, name: str, evidence: str, rarity: Rarity) -> str:
@@ -17,6 +21,8 @@ def reworded(question: str, name: str, evidence: str, rarity: Rarity) -> str:
     """
     settled = {term[:6] for term in terms(evidence)}
     pieces = list(_WORD.finditer(question.rstrip("?？ ")))
+    if _ENDS_IN_VERB.match(question):
+        pieces.pop()
     best, span = 0.0, None
     total, first = 0.0, 0
     for position, piece in enumerate(pieces):
