@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Exit, Option
 
 from citewell.cli import options
+from citewell.cli.completion import one_of
+from citewell.cli.options import LIMITS, OUTPUT, SOURCES, under
+from citewell.cli.running import exit_at_once, suggest_model
 from citewell.errors import InputError, UnreadableError
 
 if TYPE_CHECKING:
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
     from citewell.settings import Settings
 
 _STANDARD_INPUT = "-"
-_INTERRUPTED = 130
+_FORMATS = ("md", "html", "pdf", "docx", "json", "bib", "zip")
 _JOBS = 8
 _JOBS_FOR_WORKERS = 100
 _MOST_REMARKS = 10
@@ -28,10 +31,11 @@ _NEVER_WRAPS = 300
 
 def batch(
     context: Context,
-    file: Annotated[str, Argument(metavar="FILE")],
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", metavar="DIR", help="Where to save. Default: FILE-reports."),
+    file: Annotated[
+        str, Argument(metavar="FILE", help="Text, CSV, Excel or JSON Lines; - is standard input.")
+    ],
+    column: Annotated[
+        str | None, Option(metavar="NAME", help="The questions' column: a name, letter or number.")
     ] = None,
     jobs: Annotated[
         int | None,
@@ -39,13 +43,6 @@ def batch(
             "--jobs", "-j", metavar="N", min=1, help="Questions at once: 8, or 100 for workers."
         ),
     ] = None,
-    column: Annotated[
-        str | None, Option(metavar="NAME", help="The questions' column: a name, letter or number.")
-    ] = None,
-    file_format: Annotated[
-        str,
-        Option("--format", metavar="EXT", help="Of the reports: md, html, pdf, docx, json, zip."),
-    ] = "md",
     sources: options.Sources = None,
     web: options.Web = False,
     provider: options.Providers = None,
@@ -55,7 +52,7 @@ def batch(
     site: options.Sites = None,
     exclude_site: options.ExcludedSites = None,
     fresh: Annotated[
-        bool, Option("--fresh", help="Research every question again, ignoring the cache.")
+        bool, under(SOURCES, "--fresh", "Research every question again, ignoring the cache.")
     ] = False,
     model: options.Model = None,
     fast_model: options.FastModel = None,
@@ -65,21 +62,33 @@ def batch(
     depth: options.Depth = "standard",
     rounds: options.Rounds = None,
     budget: Annotated[
-        float | None, Option(metavar="USD", help="Spend at most this on the whole batch.")
+        float | None, under(LIMITS, "--budget USD", "Spend at most this on the whole batch.")
     ] = None,
     max_tokens: options.MaxTokens = None,
     timeout: options.Timeout = None,
-    as_json: Annotated[bool, Option("--json", help="Print one report a line, in order.")] = False,
+    output: Annotated[
+        Path | None, under(OUTPUT, "--output -o DIR", "Where to save. Default: FILE-reports.")
+    ] = None,
+    file_format: Annotated[
+        str,
+        under(
+            OUTPUT,
+            "--format EXT",
+            f"Of the reports: {', '.join(_FORMATS)}.",
+            autocompletion=one_of(*_FORMATS),
+        ),
+    ] = "md",
+    as_json: Annotated[bool, under(OUTPUT, "--json", "Print one report a line, in order.")] = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Research every question in a file, and save a report on each and a summary.
 
-    FILE is text, CSV, Excel or JSON Lines, or - for standard input. Run the same command again to
-    finish what is left. --timeout and --max-tokens are for each question.
+    Run the same command again to finish what is left. --timeout and --max-tokens are for each
+    question.
 
     \b
-    citewell batch questions.txt --in my-documents/
-    citewell batch topics.xlsx --column Topic --model anthropic --budget 5 -o reports/
+    citewell batch questions.txt --in examples/larkspur
+    citewell batch topics.xlsx --column Topic --model anthropic --budget 5
     """
     import asyncio
 
@@ -88,7 +97,6 @@ def batch(
     from citewell.api.request import checked_sources
     from citewell.cli.progress import watched_parts
     from citewell.cli.request import request_from
-    from citewell.cli.research import _suggest_model
 
     request, suffix = request_from(context.params), _suffix(file_format)
     folder = output or Path("reports" if file == _STANDARD_INPUT else f"{Path(file).stem}-reports")
@@ -96,8 +104,7 @@ def batch(
         raise InputError(f"The summary would replace {file}: give another folder with -o.")
     if is_within(path, checked_sources(request.sources)):
         request = replace(request, ignored=(str(path),))
-    if model is None and not quiet:
-        _suggest_model()
+    suggest_model(model, quiet)
     with asyncio.Runner() as runner:
         try:
             with watched_parts(quiet, keep_notices=True) as parts:
@@ -110,9 +117,8 @@ def batch(
                 runner.run(work.run(jobs or usual_jobs))
         except KeyboardInterrupt:
             again = "run the same command again" + " without --fresh" * fresh
-            print(f"Stopped. To go on from here, {again}.", file=sys.stderr, flush=True)
-            # The runs are stored by now. An orderly exit would wait for every model's thread.
-            os._exit(_INTERRUPTED)
+            print(f"Stopped. To go on from here, {again}.", file=sys.stderr)
+            exit_at_once()
     _conclude(work, folder, as_json)
 
 

@@ -7,6 +7,10 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from citewell.cli import options
+from citewell.cli.completion import one_of
+from citewell.cli.ending import conclude
+from citewell.cli.options import OUTPUT, under
+from citewell.cli.running import attend, suggest_model
 
 
 def brief(
@@ -18,11 +22,12 @@ def brief(
         Option(
             metavar="WHO",
             help="Sets the columns: owners, marketers, location-analysts or investors.",
+            autocompletion=one_of("owners", "marketers", "location-analysts", "investors"),
         ),
     ] = "owners",
     competitor: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="Compare this one. Repeatable. With none, --model finds them."),
+        Option(metavar="NAME", help="One name; repeat it for each. Or let --model find them."),
     ] = None,
     compare: Annotated[
         list[str] | None, Option(metavar="COLUMNS", help="Your own columns: pricing,hours.")
@@ -38,20 +43,13 @@ def brief(
     exclude_site: options.ExcludedSites = None,
     fresh: options.Fresh = False,
     model: options.Model = None,
-    depth: Annotated[
-        str, Option(metavar="quick|standard|deep", help="How hard to search for empty cells.")
-    ] = "standard",
+    depth: options.Depth = "standard",
     budget: options.Budget = None,
     max_tokens: options.MaxTokens = None,
     timeout: options.Timeout = None,
     output: Annotated[
         Path | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="Also save it: .csv for the table, or .md, .html, .pdf, .docx, .json.",
-        ),
+        under(OUTPUT, "--output -o FILE", "Also save it: .csv for the table, or as any report."),
     ] = None,
     as_json: options.AsJson = False,
     quiet: options.Quiet = False,
@@ -60,11 +58,11 @@ def brief(
 
     \b
     citewell brief "coffee shops" --area Leeds --model anthropic -o brief.csv
-    citewell brief "coffee shops" --competitor "Blue Fern" --competitor Tamper --in examples/cafes
+    citewell brief "coffee shops" --in examples/cafes \\
+        --competitor "Blue Fern" --competitor Tamper
     """
     from citewell.api.brief import AS_IN_RESEARCH, BriefRequest, start_brief
     from citewell.cli.request import request_from
-    from citewell.cli.resume import attend, conclude
     from citewell.render.export import check_destination
 
     research = request_from(context.params)
@@ -80,4 +78,5 @@ def brief(
     )
     if output:
         check_destination(output, "brief")
+    suggest_model(model, quiet)
     conclude(attend(partial(start_brief, request), quiet), as_json, output, quiet)

@@ -8,19 +8,29 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from citewell.cli import options
+from citewell.cli.completion import run_ids
 from citewell.cli.store import configured_store
+from citewell.errors import InputError
 
 if TYPE_CHECKING:
     from citewell.store.threads import Threads
 
 
 def chat(
-    message: Annotated[str | None, Argument(metavar="[MESSAGE]")] = None,
+    message: Annotated[
+        str | None, Argument(metavar="[MESSAGE]", help="One message, in quotation marks.")
+    ] = None,
     thread: Annotated[
         str | None, Option(metavar="NAME", help="Start or go on with this thread.")
     ] = None,
     run: Annotated[
-        str | None, Option("--run", metavar="RUN", help="Chat with this report and its sources.")
+        str | None,
+        Option(
+            "--run",
+            metavar="RUN",
+            help="Chat with this report and its sources.",
+            autocompletion=run_ids,
+        ),
     ] = None,
     sources: options.Sources = None,
     web: options.Web = False,
@@ -45,15 +55,13 @@ def chat(
 ) -> None:
     """Talk with an assistant whose every fact is checked before it is shown.
 
-    With no MESSAGE it reads one from each line of input. There, /help lists the commands.
+    With no MESSAGE it holds a conversation, a message a line, in which /help lists the commands.
 
     \b
-    citewell chat --in examples/ --model anthropic
+    citewell chat --in examples/larkspur --model anthropic
     citewell chat "How is the weather in Bangalore?" --thread trip
     citewell chat "Which source says so?" --run 3f2a
     """
-    from citewell.errors import InputError
-
     if list_threads + (delete is not None) + (message is not None) > 1:
         raise InputError("Give only one of a message, --list and --delete.")
     if list_threads:

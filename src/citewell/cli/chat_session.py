@@ -1,7 +1,6 @@
 """A chat on the command line: one message, a pipe of them, or a person at a terminal."""
 
 import asyncio
-import os
 import re
 import shlex
 import sys
@@ -15,6 +14,7 @@ from citewell.assistant.turns import exit_status
 from citewell.cli import chat_commands as commands
 from citewell.cli.chat_screen import Screen
 from citewell.cli.output import print_json
+from citewell.cli.running import exit_at_once
 from citewell.control.events import Events
 from citewell.errors import CitewellError, InputError
 from citewell.parts import Parts
@@ -24,7 +24,6 @@ from citewell.settings import load_settings
 if TYPE_CHECKING:
     from citewell.assistant.servers import Servers
 
-_INTERRUPTED = 130
 # "/etc/hosts" opens a message, and is no command.
 _COMMAND = re.compile(r"/([a-z]+)(?:\s+(.*))?", re.DOTALL)
 _QUIT = ("/quit", "/exit")
@@ -55,9 +54,7 @@ def converse(
         except KeyboardInterrupt:
             screen.end_line()
             runner.run(session.close(is_unnamed))
-            # The turn is stored by now. An orderly exit would wait for every model's thread.
-            sys.stderr.flush()
-            os._exit(_INTERRUPTED)
+            exit_at_once()
         finally:
             runner.run(session.close(is_unnamed))
 

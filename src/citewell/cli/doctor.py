@@ -23,7 +23,11 @@ def doctor(
 ) -> None:
     """Show what is configured and what works, and how to mend the rest.
 
-    The exit status is 1 if something that you set up does not work.
+    Exits with 1 if something that you set up does not work.
+
+    \b
+    citewell doctor
+    citewell doctor --spend
     """
     import asyncio
 

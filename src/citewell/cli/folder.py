@@ -4,22 +4,18 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from citewell.cli.options import AsJson, Quiet
+from citewell.cli.options import AsJson, Model, Providers, Quiet
+from citewell.cli.running import attend, suggest_model
 
 if TYPE_CHECKING:
     from citewell.evidence.report import Report
 
-Providers = Annotated[
-    list[str] | None,
-    Option(metavar="NAME", help="A search provider; `doctor` lists them. Repeatable."),
-]
-Model = Annotated[
-    str | None, Option(metavar="M", help="A language model, as provider:name, or none.")
-]
-
 
 def folder(
-    directory: Annotated[str, Argument(metavar="DIR")],
+    directory: Annotated[
+        str,
+        Argument(metavar="DIR", help="A folder with article_guideline.md: a title and headings."),
+    ],
     guideline: Annotated[
         str | None, Option(metavar="FILE", help="The guideline, if not article_guideline.md.")
     ] = None,
@@ -54,7 +50,6 @@ def folder(
     """
     from citewell.api.folder import FolderRequest, research_folder
     from citewell.cli.output import deliver
-    from citewell.cli.resume import attend
     from citewell.parts import Parts
 
     request = FolderRequest(
@@ -69,6 +64,7 @@ def folder(
         keep=tuple(keep or ()),
         drop=tuple(drop or ()),
     )
+    suggest_model(model, quiet)
     paths = []
 
     async def work(parts: Parts) -> "Report":

@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -26,16 +27,18 @@ from citewell.cli import (
     verify,
     worker,
 )
+from citewell.cli.running import INTERRUPTED
+from citewell.cli.usage import Command, Commands
 from citewell.errors import CitewellError, describe_failure
 
-_INTERRUPTED = 130
 _UNEXPECTED = 2
 
 app = typer.Typer(
+    cls=Commands,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["--help", "-h"]},
 )
 
 
@@ -56,31 +59,49 @@ def _citewell(
     """Research a question, with a checked quote behind every sentence.
 
     \b
-    Start with:  citewell research "Who runs billing?" --in my-documents/
-    Add --debug to any command to see the traceback of an error.
+    citewell research "Who runs the billing service?" --in examples/larkspur
+    citewell verify report.md
+
+    `citewell COMMAND --help` has a command's options and examples. Add --debug to any command to
+    see the traceback of an error.
     """
 
 
-app.command()(research.research)
-app.command()(sources.search)
-app.command()(sources.index)
-app.command()(sources.read)
-app.command()(verify.verify)
-app.command()(verify.recheck)
-app.command()(runs.runs)
-app.command()(runs.show)
-app.command()(runs.delete)
-app.command()(resume.resume)
-app.command()(folder.folder)
-app.command()(brief.brief)
-app.command()(podcast.podcast)
-app.command()(post.post)
-app.command()(chat.chat)
-app.command()(batch.batch)
-app.command()(worker.worker)
-app.command()(serve.serve)
-app.command()(mcp.mcp)
-app.command()(doctor.doctor)
+_COMMANDS: dict[str, dict[Callable[..., None], str]] = {
+    "Start here": {
+        research.research: "Answer a question from your files or the web.",
+        verify.verify: "Audit any report against its sources.",
+        serve.serve: "Do both in your browser, or through an HTTP API.",
+        doctor.doctor: "See what is set up, and how to mend the rest.",
+    },
+    "Other ways to research": {
+        chat.chat: "Talk with an assistant whose facts are checked.",
+        brief.brief: "Compare competitors in a table.",
+        folder.folder: "Gather the material for an article.",
+        batch.batch: "Research every question in a file.",
+    },
+    "Stored runs": {
+        runs.runs: "List them.",
+        runs.show: "Print or export one.",
+        resume.resume: "Go on with one, answer its review, or go deeper.",
+        verify.recheck: "See whether its claims still stand.",
+        podcast.podcast: "Retell one as a podcast.",
+        post.post: "Retell one as a post for LinkedIn or X.",
+        runs.delete: "Delete one.",
+    },
+    "Your documents": {
+        sources.search: "Show the passages that best match a query.",
+        sources.read: "Print a file or page as Citewell sees it.",
+        sources.index: "Index a large folder ahead of time.",
+    },
+    "Services": {
+        mcp.mcp: "Serve Citewell to an AI assistant.",
+        worker.worker: "Work on runs that are queued in PostgreSQL.",
+    },
+}
+for _heading, _summaries in _COMMANDS.items():
+    for _command, _summary in _summaries.items():
+        app.command(cls=Command, short_help=_summary, rich_help_panel=_heading)(_command)
 
 
 def main() -> None:
@@ -91,7 +112,7 @@ def main() -> None:
     try:
         app(arguments, prog_name="citewell")
     except KeyboardInterrupt:
-        sys.exit(_INTERRUPTED)
+        sys.exit(INTERRUPTED)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:

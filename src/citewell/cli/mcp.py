@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from citewell.cli.folder import Model, Providers
+from citewell.cli.options import Model, Providers
 from citewell.errors import InputError
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def mcp(
         float | None, Option(metavar="USD", min=0, help="Spend at most this on a run or folder.")
     ] = None,
     wait: Annotated[
-        float, Option(metavar="SECONDS", min=0.01, help="When a call returns a handle instead.")
+        float, Option(metavar="SECONDS", min=0.01, help="A longer call returns a job to wait for.")
     ] = _WAIT_SECONDS,
     workdir: Annotated[
         str | None, Option(metavar="DIR", help="Where .env and citewell.toml are read.")

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from citewell.cli.options import AsJson, Model, Quiet, RunId
+from citewell.cli.options import OUTPUT, AsJson, Model, Quiet, RunId, under
 from citewell.cli.retelling import Sequel, deliver_retold
+from citewell.cli.running import attend
 
 if TYPE_CHECKING:
     from citewell.evidence.report import Report
@@ -22,7 +23,7 @@ def podcast(
     model: Model = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="FILE", help="Audio (.mp3, .wav), or .md, .txt or .json."),
+        under(OUTPUT, "--output -o FILE", "Audio (.mp3, .wav), or the script (.md, .txt, .json)."),
     ] = None,
     as_json: AsJson = False,
     quiet: Quiet = False,
@@ -35,8 +36,6 @@ def podcast(
     citewell podcast 3f2a
     citewell podcast 3f2a --minutes 3 -o episode.mp3
     """
-    from citewell.cli.resume import attend
-
     Sequel(podcast=output).check()
     deliver_retold(attend(partial(_episode, run, minutes, model), quiet), as_json, output, quiet)
 

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from citewell.cli.options import AsJson, Model, Quiet, RunId
+from citewell.cli.completion import one_of
+from citewell.cli.options import OUTPUT, AsJson, Model, Quiet, RunId, under
 from citewell.cli.retelling import Sequel, deliver_retold
+from citewell.cli.running import attend
 
 if TYPE_CHECKING:
     from citewell.evidence.report import Report
@@ -17,12 +19,18 @@ if TYPE_CHECKING:
 def post(
     run: RunId,
     platform: Annotated[
-        str, Option("--for", metavar="linkedin|x", help="The platform whose length it fits.")
+        str,
+        Option(
+            "--for",
+            metavar="linkedin|x",
+            help="The platform whose length it fits.",
+            autocompletion=one_of("linkedin", "x"),
+        ),
     ] = "linkedin",
     model: Model = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="FILE", help="Also save the post: .txt, .md or .json."),
+        under(OUTPUT, "--output -o FILE", "Also save the post: .txt, .md or .json."),
     ] = None,
     as_json: AsJson = False,
     quiet: Quiet = False,
@@ -33,8 +41,6 @@ def post(
     citewell post 3f2a
     citewell post 3f2a --for x -o post.txt
     """
-    from citewell.cli.resume import attend
-
     Sequel(post=output).check()
     deliver_retold(attend(partial(_post, run, platform, model), quiet), as_json, output, quiet)
 

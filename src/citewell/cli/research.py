@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Context, Option
+from typer import Argument, Context
 
 from citewell.cli import options
-from citewell.cli.retelling import PodcastFile, PostFile, Sequel
+from citewell.cli.ending import conclude
+from citewell.cli.retelling import Sequel
+from citewell.cli.running import attend, suggest_model
 
 if TYPE_CHECKING:
     from citewell.api.request import ResearchRequest
@@ -16,7 +18,9 @@ if TYPE_CHECKING:
 
 def research(
     context: Context,
-    question: Annotated[str, Argument(metavar="QUESTION")],
+    question: Annotated[
+        str, Argument(metavar="QUESTION", help="A question or a topic, in quotation marks.")
+    ],
     sources: options.Sources = None,
     web: options.Web = False,
     provider: options.Providers = None,
@@ -36,25 +40,25 @@ def research(
     budget: options.Budget = None,
     max_tokens: options.MaxTokens = None,
     timeout: options.Timeout = None,
-    review: Annotated[
-        bool, Option("--review", help="Stop to review each round's queries, and the sources.")
-    ] = False,
+    review: options.Review = False,
     output: options.OutputFile = None,
-    podcast: PodcastFile = None,
-    post: PostFile = None,
+    podcast: options.PodcastFile = None,
+    post: options.PostFile = None,
     as_json: options.AsJson = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Research a question in your files or on the web, and print a cited report.
 
+    With --in it uses only those sources, and without it the web. It needs no key. Exits with 1 if
+    nothing answers the question.
+
     \b
-    citewell research "Who leads the team that runs the billing service?" --in examples/
-    citewell research "How do heat pumps work in cold climates?" -o report.md
-    citewell research "Give an overview of Larkspur" --in examples/ --podcast episode.mp3
+    citewell research "Who runs the billing service?" --in examples/larkspur
+    citewell research "How do heat pumps work in cold climates?" -o report.html
+    citewell research "Compare heat pumps and boilers" --model anthropic
     """
     from citewell.api.research import start_research
     from citewell.cli.request import request_from
-    from citewell.cli.resume import attend, conclude
     from citewell.render.export import check_destination
 
     request = replace(request_from(context.params), question=question, review=review)
@@ -62,22 +66,10 @@ def research(
         check_destination(output)
     sequel = Sequel(podcast, post)
     sequel.check(output)
-    if model is None and not quiet:
-        _suggest_model()
+    suggest_model(model, quiet)
     if not (as_json or quiet) and all(s and s.isatty() for s in (sys.stdin, sys.stderr)):
         request = _with_scope(request)
     conclude(attend(partial(start_research, request), quiet), as_json, output, quiet, sequel)
-
-
-def _suggest_model() -> None:
-    from citewell.api.team import NO_MODEL, model_name
-    from citewell.inference.language import suggest_model_flag
-    from citewell.settings import load_settings
-
-    settings = load_settings()
-    flag = suggest_model_flag(settings.environment)
-    if flag and model_name(None, settings.model) == NO_MODEL:
-        print(f"No language model is used. Your key would allow one: add {flag}", file=sys.stderr)
 
 
 def _with_scope(request: "ResearchRequest") -> "ResearchRequest":

@@ -6,23 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Option
-
+from citewell.cli.running import attend
 from citewell.errors import CitewellError, InputError
 
 if TYPE_CHECKING:
     from citewell.evidence.report import Report
     from citewell.parts import Parts
-
-PodcastFile = Annotated[
-    Path | None,
-    Option(metavar="FILE", help="Then make a podcast: .mp3 or .wav, or only its script as .md."),
-]
-PostFile = Annotated[
-    Path | None, Option(metavar="FILE", help="Then write a post for LinkedIn: .txt or .md.")
-]
 
 _AUDIO = (".mp3", ".wav")
 _TEXT = (".md", ".txt", ".json")
@@ -49,11 +40,10 @@ class Sequel:
             raise InputError(f"{twice[0]} would be written twice. Give each result its own file.")
 
     def make(self, report: "Report", quiet: bool) -> None:
-        from citewell.api.sequel import make_sequels
-        from citewell.cli.resume import attend
-
         wanted = {"post": self.post, "podcast": self.podcast}
         if files := {kind: file for kind, file in wanted.items() if file}:
+            from citewell.api.sequel import make_sequels
+
             sys.stdout.flush()
             for made in attend(partial(make_sequels, report, list(files)), quiet):
                 save(made, files[made.kind], quiet)
@@ -71,7 +61,6 @@ def deliver_retold(made: "Report", as_json: bool, output: Path | None, quiet: bo
 
 def save(made: "Report", file: Path, quiet: bool) -> None:
     """A script is saved beside its audio, and before it."""
-    from citewell.cli.resume import attend
     from citewell.render.export import to_json_text, write_atomically
     from citewell.render.retold import published
 

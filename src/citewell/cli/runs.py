@@ -13,7 +13,12 @@ _LISTED = ("id", "question", "status", "kind", "created_at", "parent")
 
 
 def runs(as_json: AsJson = False) -> None:
-    """List the stored runs, newest first."""
+    """List the stored runs, newest first.
+
+    \b
+    citewell runs
+    citewell runs --json
+    """
     from citewell.cli.output import print_json
     from citewell.evidence.text import shorten
 
@@ -21,10 +26,11 @@ def runs(as_json: AsJson = False) -> None:
     if as_json:
         print_json([{field: getattr(run, field) for field in _LISTED} for run in stored])
         return
+    width = max((len(run.status) for run in stored), default=0)
     for run in stored:
         started = datetime.fromisoformat(run.created_at).astimezone()
         question = shorten(run.question, 70)
-        print(f"{run.id}  {started:%Y-%m-%d %H:%M}  {run.kind:8}  {run.status:11}  {question}")
+        print(f"{run.id}  {started:%Y-%m-%d %H:%M}  {run.kind:8}  {run.status:{width}}  {question}")
     if not stored:
         print("No runs yet. Start one with `citewell research`.", file=sys.stderr)
 
@@ -40,7 +46,7 @@ def show(
     """Print a stored report, or the text of one of its sources.
 
     \b
-    citewell show 3f2a -o report.pdf
+    citewell show 3f2a -o report.html
     citewell show 3f2a -o bundle.zip
     citewell show 3f2a --source S1
     """
@@ -64,7 +70,11 @@ def show(
 
 
 def delete(run: RunId, as_json: AsJson = False) -> None:
-    """Delete a run, and the stored text that nothing else uses."""
+    """Delete a run, and the stored text that nothing else uses.
+
+    \b
+    citewell delete 3f2a
+    """
     from citewell.cli.output import print_json
 
     store = configured_store()

@@ -15,7 +15,9 @@ def serve(
         list[str] | None,
         Option("--in", metavar="PATH", help="A folder that runs read by default. Repeatable."),
     ] = None,
-    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 picks a free port.")] = 8000,
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65535, help="The port; 0 picks a free one.")
+    ] = 8000,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Beyond loopback, set CITEWELL_SERVE_TOKEN.")
     ] = "127.0.0.1",
@@ -36,7 +38,7 @@ def serve(
     Runs may read the --in folders, uploads and the public web, and nothing else.
 
     \b
-    citewell serve --in ~/papers
+    citewell serve --in examples/larkspur
     citewell serve --model anthropic --port 8080
     """
     from citewell.api.listening import LOOPBACK, listen, origin

@@ -5,15 +5,14 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from citewell.cli.options import AsJson, Fresh, Quiet
+from citewell.cli.options import AsJson, Fresh, Quiet, RequiredSources
 
 
 def search(
-    query: Annotated[str, Argument(metavar="QUERY")],
-    sources: Annotated[
-        list[str],
-        Option("--in", metavar="PATH_OR_URL", help="A file, folder or address. Repeatable."),
+    query: Annotated[
+        str, Argument(metavar="QUERY", help="Words or a question, in quotation marks.")
     ],
+    sources: RequiredSources,
     top: Annotated[int, Option(metavar="K", min=1, help="How many passages to show.")] = 10,
     as_json: AsJson = False,
     quiet: Quiet = False,
@@ -21,7 +20,7 @@ def search(
     """Show the passages that best match a query.
 
     \b
-    citewell search "refund policy" --in examples/ --top 3
+    citewell search "refund policy" --in examples/larkspur --top 3
     """
     import asyncio
     import textwrap
@@ -44,14 +43,16 @@ def search(
 
 
 def index(
-    paths: Annotated[list[str], Argument(metavar="PATH...")],
+    paths: Annotated[list[str], Argument(metavar="PATH...", help="Files or folders.")],
     as_json: AsJson = False,
     quiet: Quiet = False,
 ) -> None:
     """Build the whole index of a file or folder ahead of time.
 
+    Questions work without it, but search a large folder mostly by words until it is done.
+
     \b
-    citewell index my-documents/
+    citewell index examples/larkspur
     """
     import asyncio
 
@@ -68,14 +69,15 @@ def index(
 
 
 def read(
-    source: Annotated[str, Argument(metavar="PATH_OR_URL")],
+    source: Annotated[str, Argument(metavar="PATH_OR_URL", help="One file or address.")],
     fresh: Fresh = False,
     as_json: AsJson = False,
 ) -> None:
     """Print the text of a file or page as Citewell sees it.
 
     \b
-    citewell read paper.pdf
+    citewell read examples/larkspur/handbook.txt
+    citewell read https://example.org/paper.pdf
     """
     import asyncio
 

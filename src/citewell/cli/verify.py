@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from citewell.cli.options import AsJson, OutputFile, Quiet, RunId
+from citewell.cli.running import attend
 from citewell.errors import InputError
 
 
@@ -22,8 +23,12 @@ def verify(
         list[str] | None,
         Option(metavar="PATH_OR_URL", help="Check uncited sentences against this. Repeatable."),
     ] = None,
-    no_fetch: Annotated[bool, Option("--no-fetch", help="Request no page.")] = False,
-    strict: Annotated[bool, Option("--strict", help="Fail unless all is supported.")] = False,
+    no_fetch: Annotated[
+        bool, Option("--no-fetch", help="Fetch none of the pages that it cites.")
+    ] = False,
+    strict: Annotated[
+        bool, Option("--strict", help="Exit with 1 unless every claim is supported.")
+    ] = False,
     model: Annotated[
         str | None, Option(metavar="M", help="A language model, for a second opinion on doubts.")
     ] = None,
@@ -37,12 +42,12 @@ def verify(
 
     \b
     citewell verify report.md
-    citewell verify draft.docx --source papers/ -o audit.pdf
+    citewell verify draft.docx --source papers/ -o audit.html
+    echo "It is 421 metres long." | citewell verify - --source bridge.pdf
     citewell verify bundle.zip
     """
     from citewell.api.audit import start_audit
     from citewell.cli.output import deliver
-    from citewell.cli.resume import attend
     from citewell.recipes.audit.score import passes
     from citewell.render.export import check_destination
 
@@ -65,10 +70,13 @@ def recheck(
     """Read a stored run's sources again, and show which claims still stand.
 
     Exits with 1 if a claim has lost its quote or is now contradicted.
+
+    \b
+    citewell recheck 3f2a
+    citewell recheck 3f2a -o changes.md
     """
     from citewell.api.audit import start_recheck
     from citewell.cli.output import deliver
-    from citewell.cli.resume import attend
     from citewell.recipes.recheck import holds
     from citewell.render.export import check_destination
 
