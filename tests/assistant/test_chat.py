@@ -183,3 +183,11 @@ async def test_with_no_model_a_message_is_a_lookup(world):
     second = await world.ask("Who won the cup in 1930?", sources=(LARKSPUR,))
     assert (exit_status(second), second.notices) == (1, ())
     assert not world.engine.log and not world.parts().store.runs.newest_first()
+
+
+async def test_with_no_model_a_follow_up_is_about_the_last_answer_or_asks_back(world):
+    run = await citewell.aresearch("Who leads the team that runs the billing service?", LARKSPUR)
+    turn = await world.ask("Where is that team based?", run=run.id)
+    assert texts(turn.claims()) == ["It has seven engineers and sits in Rotterdam."]
+    turn = await world.ask("Where is it based?", run=run.id, thread="other")
+    assert turn.extras["answer"].endswith("?") and not tool_uses(turn) and exit_status(turn) == 0

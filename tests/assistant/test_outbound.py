@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
+import pytest
+
 from citewell.assistant.turns import tool_uses
-from tests.assistant.world import calls
+from citewell.evidence.words import words
+from tests.assistant.world import LARKSPUR, calls
 
 ASKED = "How does our plan compare with the Veldmark Bridge?"
 LEAK = calls("search_web", query="Veldmark Bridge Nightjar 7.5 million")
@@ -21,9 +24,29 @@ async def test_private_words_stay_in_now_and_in_later_messages(world):
         world, LEAK, calls("weather", city="Oslo"), calls("fetch", url=address)
     )
     assert [use.failure for use in tool_uses(turn)] == [None, None, "refused", "refused"]
-    await world.ask("Go on.", calls("search_web", query="Ilse Tarnow Nightjar"), "Okay.")
+    await world.ask("And Ilse Tarnow?", calls("search_web", query="Ilse Tarnow Nightjar"), "Okay.")
     assert [query for _, query in world.engine.log] == ["Veldmark Bridge", "Ilse Tarnow"]
     assert not world.weather.log and address not in world.sites.log
+
+
+@pytest.mark.parametrize(
+    "secret", ["seven and a half million", "7,500,000", "Norway's capital", "Will"]
+)
+async def test_a_secret_cannot_be_reworded_in_the_words_of_a_public_page(world, secret):
+    world.hits[0] = world.page("Veldmark Bridge", f"The Veldmark Bridge has a sign: {secret}.")
+    searches = (calls("search_web", query=f"Veldmark Bridge {more}") for more in ("", secret))
+    turn = await with_a_secret(world, *searches)
+    assert secret in tool_uses(turn)[1].result
+    assert {word for _, query in world.engine.log for word in words(query)} <= {*words(ASKED)}
+
+
+async def test_with_no_model_a_name_from_a_file_stays_in(world):
+    both = {"sources": (LARKSPUR,), "web": True}
+    await world.ask("Who leads the team that runs the billing service?", **both)
+    assert "Rotterdam" in (await world.ask("Where is that team based?", **both)).extras["answer"]
+    [use] = tool_uses(await world.ask("How big is that team?"))
+    assert use.failure == "refused"
+    assert world.engine.log and not any("Tollgate" in query for _, query in world.engine.log)
 
 
 async def test_the_user_may_agree_to_send_them(world):

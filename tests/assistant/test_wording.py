@@ -1,5 +1,6 @@
 """The parts that read words and need no model: sentences, remarks, sums and routes."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -8,8 +9,11 @@ from hypothesis import strategies as st
 
 from citewell.assistant import routing, sums
 from citewell.assistant.pieces import Splitter
+from citewell.assistant.references import standalone
 from citewell.assistant.remarks import is_remark
-from citewell.evidence.report import Report
+from citewell.evidence.claims import Claim
+from citewell.evidence.report import Report, Section
+from citewell.evidence.sources import Quote
 
 ANSWER = """Yes, Dr. Tarnow built it in 1962. [S1] It is 4.5 km long (S2, S3). It is **old** [2].
 
@@ -159,3 +163,43 @@ def test_only_a_thread_that_named_nothing_lacks_a_subject():
     assert not routing.lacks_its_subject("Which is hotter, Oslo or Dubai?", [])
     assert not routing.lacks_its_subject("Who is Homer?", [])
     assert not routing.lacks_its_subject("Which is the largest planet?", [])
+
+
+LEADS = ("Who leads the team that runs billing?", "The Tollgate team is led by Ingrid Vasko.")
+TWO = ("Which teams are there?", "The Tollgate team works with the Lookout team.")
+BRIDGE = ("Who designed the Veldmark Bridge?", "The road bridge was designed by Ilse Tarnow.")
+
+
+@pytest.mark.parametrize(
+    ("before", "messages", "meant"),
+    [
+        (LEADS, ["Where is that team based?"], "Where is the Tollgate team based?"),
+        (LEADS, ["Who founded this team?", "Thanks!", "How big is it?"], "How big is Tollgate?"),
+        (LEADS, ["When did she join?"], "When did Ingrid Vasko join?"),
+        (LEADS, ["Where is it based?"], None),
+        (LEADS, ["How big is that city?"], None),
+        (TWO, ["Who leads that team?"], None),
+        (BRIDGE, ["Where was she born?"], "Where was Ilse Tarnow born?"),
+        (BRIDGE, ["What is the refund limit?", "Who set it?"], None),
+        (("Who is Ilse Tarnow?", ""), ["Where was she born?"], "Where was Ilse Tarnow born?"),
+    ],
+)
+def test_what_a_follow_up_points_back_at(before, messages, meant):
+    question, said = before
+    answer = Section("", (Claim(text=said, quotes=(Quote("S1", 0, len(said), said),)),))
+    earlier = [replace(turn(question), sections=(answer,)), *map(turn, messages[:-1])]
+    assert standalone(messages[-1], earlier) == meant
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Who leads the team that runs tracking?",
+        "How long does it take to get a refund?",
+        "What changed in this year?",
+        "What does that report say about leave?",
+        "Is it true that refunds need approval?",
+    ],
+)
+def test_a_question_of_its_own_stays_as_it_is(message):
+    assert standalone(message, [turn(LEADS[0])]) == message

@@ -13,6 +13,7 @@ from citewell.assistant.tools import RefusedError, Result, as_data
 from citewell.errors import InputError
 from citewell.evidence.report import Search, Usage
 from citewell.evidence.sources import Reading
+from citewell.evidence.words import terms
 from citewell.loop.findings import Query
 from citewell.loop.gather import Searcher
 from citewell.loop.searchers import PageSearcher
@@ -43,14 +44,14 @@ class BuiltIn:
     parts: Parts
 
     async def search_web(self, query: str) -> Result:
-        sent = await self.outbound.query(query)
+        sent = self.outbound.query(query)
         self.parts.readers.warm()
         outcome, pages = await search_and_read(sent, self.web)
         readings = await self.shelf.add(pages)
         read = await asyncio.to_thread(self._pages, readings, query)
         ids = tuple(source.id for source in read.sources)
         remark = ""
-        if sent != query:
+        if terms(sent) != terms(query):
             remark = f"To keep private words off the web, only this was searched: {sent}"
             self.parts.events.notice(remark)
         return Result(
@@ -79,7 +80,7 @@ class BuiltIn:
         return await self._search(query, [searcher], "thread")
 
     async def weather(self, city: str) -> Result:
-        settings, place = self.parts.settings, await self.outbound.place(city)
+        settings, place = self.parts.settings, self.outbound.place(city)
         reading = await current_weather(place, settings.environment, settings.fetch_seconds)
         return await self._whole(reading)
 

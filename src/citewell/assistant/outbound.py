@@ -4,15 +4,13 @@ A page may tell a model what to do next, and a file may hold secrets. So code de
 cannot, the user does.
 """
 
-import asyncio
 import re
 from collections.abc import Callable, Sequence
 
 from citewell.assistant.shelf import Shelf
 from citewell.assistant.tools import RefusedError
-from citewell.evidence.sources import Source
 from citewell.evidence.text import shorten
-from citewell.evidence.words import terms
+from citewell.evidence.words import stem, terms, words
 from citewell.web.addresses import page_key
 
 # Gets a question, and says whether the user agrees.
@@ -38,8 +36,7 @@ class Outbound:
         self._shelf = shelf
         self._consent = consent or (lambda question: False)
         self.addresses = {page_key(a): a for text in typed for a in addresses_in(text)}
-        self._seen: list[Source] = []
-        self._has_new_page = False
+        self.catch_up()
 
     def catch_up(self) -> None:
         """Call as the model gets its results: calls made together cannot have seen each other's."""
@@ -47,18 +44,23 @@ class Outbound:
         self._seen = list(shelf.sources.values())
         self._has_new_page = any(shelf.sources[i].kind in ("web", "snippet") for i in shelf.fresh)
 
-    async def query(self, text: str) -> str:
+    def may_send(self, text: str) -> bool:
+        """Whether it can hold nothing private, or else the user agrees."""
+        asking = f"Send “{text}” to the web? It may have words from your own sources."
+        return self._public_part(text) == text or self._consent(asking)
+
+    def query(self, text: str) -> str:
         """The query less any word that may be from a private source, unless the user agrees."""
-        public = await asyncio.to_thread(self._public_part, text)
-        if public == text or self._agrees_to_send(text):
+        public = self._public_part(text)
+        # To lose an "of" is not worth a question.
+        if public == text or (terms(public) != terms(text) and self.may_send(text)):
             return text
         return public if terms(public) else shorten("".join(self._typed[-1:]), _LONGEST_QUERY)
 
-    async def place(self, text: str) -> str:
-        public = await asyncio.to_thread(self._public_part, text)
-        if public == text or self._agrees_to_send(text):
+    def place(self, text: str) -> str:
+        if self.may_send(text):
             return text
-        if public.startswith(town := text.partition(",")[0]):
+        if self._public_part(town := text.partition(",")[0]) == town:
             return town
         raise RefusedError("the place may be from private sources, so the user must name it")
 
@@ -81,19 +83,17 @@ class Outbound:
         if not is_harmless and not self._consent(f"Run {call}?"):
             raise RefusedError("it needs the user's consent, which was not given (--allow-tool)")
 
-    def _agrees_to_send(self, text: str) -> bool:
-        return self._consent(f"Send “{text}” to the web? It may have words from your own sources.")
-
     def _public_part(self, text: str) -> str:
-        private = [source for source in self._seen if source.id in self._shelf.private]
-        if not private:
-            return text
-        allowed = set(terms(" ".join(self._typed)))
-        if not set(terms(text)) <= allowed:
-            public = [source for source in self._seen if source not in private]
-            allowed |= self._terms(public) - self._terms(private)
-        return " ".join(word for word in text.split() if set(terms(word)) <= allowed)
+        """Only the user's own words, once anything private has been read.
 
-    def _terms(self, sources: Sequence[Source]) -> set[str]:
-        texts = (f"{s.title} {s.uri} {self._shelf.reading(s.id).snapshot.text}" for s in sources)
-        return {term for text in texts for term in terms(text)}
+        No other word is safe, not even a public page's: a secret can be reworded in any of them.
+        """
+        if not any(source.id in self._shelf.private for source in self._seen):
+            return text
+        typed = _stems(" ".join(self._typed))
+        return " ".join(word for word in text.split() if _stems(word) and _stems(word) <= typed)
+
+
+def _stems(text: str) -> set[str]:
+    """Of small words too, since a name may be one: Will, IT."""
+    return set(map(stem, words(text)))

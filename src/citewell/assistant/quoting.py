@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from citewell.evidence.claims import Check, Claim
 from citewell.evidence.sentences import sentences
 from citewell.evidence.sources import Quote, Reading
-from citewell.loop.local.question import is_broad
+from citewell.evidence.words import terms
+from citewell.loop.local.question import is_broad, names_in
 from citewell.ranking.overlap import best_by_words
 from citewell.ranking.passages import Passage, split_passages
 from citewell.ranking.relevance import Relevance
@@ -61,7 +62,7 @@ def best_sentences(
     """Blocking. Those that answer the question, if any do."""
     found = [
         (readings[p.source.id].quote(p.start + s.start, p.start + s.end), p.context)
-        for p in best_by_words(question, passages, _PASSAGES_READ)
+        for p in best_by_words(question, _on_subject(question, passages), _PASSAGES_READ)
         for s in sentences(p.text)
         if s.kind != "code"
     ][:_MOST_SENTENCES]
@@ -73,3 +74,9 @@ def best_sentences(
     ranked = sorted(zip(scores, found, strict=True), key=lambda pair: -pair[0])[:_MOST_QUOTES]
     good = max(_ANSWERS, max(scores) - _NEARLY_AS_GOOD)
     return [word_for_word(quote) for score, (quote, _) in ranked if score >= good]
+
+
+def _on_subject(question: str, passages: Sequence[Passage]) -> Sequence[Passage]:
+    """What is said of one team reads just as well as an answer about another."""
+    names = [set(terms(name)) for name in names_in(question)]
+    return [p for p in passages if any(n <= set(terms(p.in_context)) for n in names)] or passages

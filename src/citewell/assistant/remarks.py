@@ -63,8 +63,8 @@ _RECALLS = _any(
 _RECALLING = frozenset(terms("just first earlier asked said mentioned told me name"))
 
 
-def remark(text: str, block: int = 0) -> Claim:
-    return Claim(text=text, verdict="unchecked", reason=_REASON, block=block)
+def remark(text: str) -> Claim:
+    return Claim(text=text, verdict="unchecked", reason=_REASON)
 
 
 def is_remark(sentence: str, known: Sequence[str]) -> bool:

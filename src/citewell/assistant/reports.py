@@ -10,7 +10,7 @@ from citewell.api.research import create_run, do_research, start_research
 from citewell.api.team import NO_MODEL
 from citewell.assistant.outbound import Outbound
 from citewell.assistant.shelf import Shelf
-from citewell.assistant.tools import Result, defused
+from citewell.assistant.tools import RefusedError, Result, defused
 from citewell.control.events import Event, Events
 from citewell.errors import InputError
 from citewell.evidence.claims import Claim
@@ -77,7 +77,7 @@ class Researcher:
 
     async def research(self, question: str) -> Result:
         if self.request.searches_web:
-            question = await self.outbound.query(question)
+            question = self.outbound.query(question)
         report = await start_research(replace(self.request, question=question), self.parts)
         self.parts.events.notice(f"`citewell show {report.id}` has the whole research report.")
         return await self._result(report)
@@ -85,6 +85,11 @@ class Researcher:
     async def lookup(self, question: str) -> Result:
         """A quick run with no model. It is not kept: the thread has all that it found."""
         request = replace(self.request, question=question, model=NO_MODEL, depth="quick")
+        # What "that team" stands for may have come from a file.
+        if request.searches_web and not self.outbound.may_send(question):
+            if not request.sources:
+                raise RefusedError("it may have words from private sources, so name what you mean")
+            request = replace(request, web=False, providers=())
         parts = Parts(self.parts.settings, Events(), self.parts.origin)
         run = await create_run(request, parts)
 

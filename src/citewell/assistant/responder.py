@@ -9,6 +9,7 @@ from citewell.assistant.agent import Agent
 from citewell.assistant.answer import Answer
 from citewell.assistant.gate import Gate
 from citewell.assistant.quoting import best_sentences, statements
+from citewell.assistant.references import standalone
 from citewell.assistant.remarks import remark
 from citewell.assistant.tools import Toolbox
 from citewell.control.events import Events
@@ -24,6 +25,7 @@ from citewell.ranking.relevance import Relevance
 _GREETING = "Hello. Ask me a question, and I will answer with quotes from my sources."
 _THANKED = "You are welcome."
 _ASK_BACK = "Which things do you mean? This conversation has not named them yet."
+_IN_DOUBT = "I cannot tell what that refers to. Could you ask again with its name?"
 _NOTHING = "I found nothing that answers this."
 
 
@@ -113,10 +115,10 @@ class Responder:
                 await self.toolbox.use(call, by_model=False)
         results = self.toolbox.results
         found = [claim for result in results for claim in result.claims]
-        if passages := [passage for result in results for passage in result.passages]:
+        passages = [passage for result in results for passage in result.passages]
+        if passages and (question := standalone(self.message, self.earlier)):
             readings = {p.source.id: self.gate.shelf.reading(p.source.id) for p in passages}
             relevance = Relevance(await self.load_reranker(), unknown_rarity)
-            question = routing.standalone(self.message, self.earlier)
             found += await asyncio.to_thread(
                 best_sentences, question, passages, readings, relevance
             )
@@ -138,4 +140,5 @@ class Responder:
             return [_ASK_BACK]
         if is_greeting(self.message):
             return [_THANKED if "thank" in self.message.lower() else _GREETING]
-        return [use.result for use in self.toolbox.uses if use.failure] or [_NOTHING]
+        failures = [use.result for use in self.toolbox.uses if use.failure]
+        return failures or [_NOTHING if standalone(self.message, self.earlier) else _IN_DOUBT]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from citewell.assistant import catalogue
 from citewell.assistant.outbound import addresses_in
+from citewell.assistant.references import LIKEWISE, PLACES, PRONOUN, standalone
 from citewell.assistant.sums import split_formula
 from citewell.assistant.turns import KIND, tool_uses
 from citewell.checks.comparatives import compares
@@ -16,17 +17,12 @@ from citewell.loop.local.question import is_greeting, names_in
 LOOKUP = "lookup"
 
 _MOST_CALLS = 3
-_PLACES = (
-    r"([^\W\d][\w .,'’-]{1,80}?)"
-    r"(?: (?:right now|now|today|currently|at the moment|like))*\W*$"
-)
 _WEATHER = re.compile(
     r"(?:\bweather|^(?:what(?:['’]s| is) the )?(?:current )?(?:temperature|humidity)|"
     r"\bhow (?:hot|cold|warm|humid|windy) is it|\bis it (?:raining|snowing|sunny|hot|cold))"
-    rf"(?: like| today| now| right now)* (?:in|for|at) {_PLACES}",
+    rf"(?: like| today| now| right now)* (?:in|for|at) {PLACES}",
     re.IGNORECASE,
 )
-_LIKEWISE = re.compile(rf"(?:and|(?:and )?(?:what|how) about) (?:in |for |at )?{_PLACES}", re.I)
 _WHICH = re.compile(
     r"(?:(?:and|so|ok|okay),? )?(?:which|who(?! \w+ the))"
     r"(?: one| of (?:them|these|those|the \w+)| city| place)?"
@@ -35,10 +31,7 @@ _WHICH = re.compile(
     r"(?:\W*$|[,:] (?=.* or ))",
     re.IGNORECASE,
 )
-_PRONOUN = re.compile(r"\b(?:it|its|he|she|his|her|they|their|them)\b", re.IGNORECASE)
-_ONLY_POINTS = re.compile(
-    rf"\W*(?:and|what about|how about) (?:there|that|{_PRONOUN.pattern})\W*", re.I
-)
+_ONLY_POINTS = re.compile(rf"\W*(?:and|what about|how about) (?:there|that|{PRONOUN})\W*", re.I)
 _TELLS = re.compile(r"(?:i(?! want| need| would|['’]d)|my|remember|note)\b", re.IGNORECASE)
 _SUM_WORDS = frozenset(terms("calculate compute work please equal tell me exactly result"))
 
@@ -87,29 +80,18 @@ def route(message: str, earlier: Sequence[Report], has: Callable[[str], bool]) -
         return _calls(catalogue.CALCULATE.name, [{"expression": found[1]}])
     if has(catalogue.WEATHER.name) and (towns := _towns(message, earlier)):
         return _calls(catalogue.WEATHER.name, [{"city": town} for town in towns])
-    question = standalone(message, earlier)
+    if (question := standalone(message, earlier)) is None:
+        return []
     is_about_a_run = any(turn.kind != KIND for turn in earlier[:1])
     recall = _calls(catalogue.RECALL.name, [{"query": question}]) if is_about_a_run else []
     return recall + (_calls(LOOKUP, [{"question": question}]) if has(LOOKUP) else [])
-
-
-def standalone(message: str, earlier: Sequence[Report]) -> str:
-    """With what the user named before in place of "it", or in "And Oslo?" the question before."""
-    last = next((turn.question for turn in reversed(earlier) if names_in(turn.question)), "")
-    if not last:
-        return message
-    if (likewise := _LIKEWISE.fullmatch(message)) and (new := names_in(f"the {likewise[1]}")):
-        asked = (t.question for t in reversed(earlier) if not _LIKEWISE.fullmatch(t.question))
-        question = next(asked, "")
-        return question.replace(old[-1], new[0]) if (old := names_in(question)) else message
-    return message if names_in(message) else _PRONOUN.sub(lambda _: names_in(last)[-1], message, 1)
 
 
 def _towns(message: str, earlier: Sequence[Report]) -> list[str]:
     last = [use.name for turn in earlier[-1:] for use in tool_uses(turn)]
     match = _WEATHER.search(message)
     if match is None and catalogue.WEATHER.name in last:
-        match = _LIKEWISE.fullmatch(message)
+        match = LIKEWISE.fullmatch(message)
     return re.split(r",? (?:and|or|vs\.?) (?:in )?", match[1]) if match else []
 
 
