@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from citewell.evidence.claims import Cell, Claim
 from citewell.evidence.report import Report, Section
 from citewell.evidence.sources import Quote, Source
@@ -37,3 +39,11 @@ def test_a_cell_that_was_not_found_is_not_flagged_as_a_failed_claim():
     blank = Claim(text="not found", cell=Cell("A", "Price"))
     assert "| A | *not found* |" in rendered(blank)
     assert "(unchecked)" in rendered(Claim(text="not found"))
+
+
+def test_conversation_in_a_chat_has_no_verdict_and_no_banner():
+    hello = (Section("Answer", (Claim(text="Hello.", reason="it is conversation"),)),)
+    turn = Report(id="1", question="Hi", status="no_evidence", kind="chat", sections=hello)
+    assert "\nHello.\n" in turn.to_markdown() and "No evidence" not in turn.to_markdown()
+    research = replace(turn, kind="research").to_markdown()
+    assert "unchecked" in research and "No evidence" in research

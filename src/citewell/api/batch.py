@@ -26,6 +26,7 @@ from citewell.jobs.queue import Queue
 from citewell.parts import Parts
 from citewell.readers.questions_list import Question
 from citewell.render.summary import dollars
+from citewell.render.wording import count
 from citewell.store.batches import Batches
 from citewell.store.ledgers import Ledgers
 
@@ -111,7 +112,7 @@ class Batch:
         results = self.results
         total = len(results.places)
         done = total - left - len(results.errors)
-        words = [f"{len(results.entries):,} question{'s' * (len(results.entries) != 1)}"]
+        words = [count(len(results.entries), "question")]
         if repeats := len(results.entries) - total:
             words.append(f"{repeats:,} repeated")
         if done:
@@ -180,10 +181,10 @@ class Batch:
         return self._request.budget - spent
 
     def _show(self, question: str, status: str, done: int, total: int) -> None:
-        count = f"[{done:{len(str(total))}}/{total}]"
+        place = f"[{done:{len(str(total))}}/{total}]"
         # Until there is a report, the cause may be one that stops the batch and is told then.
         error = self.results.errors.get(question) if self.results.has_reports else None
-        line = f"{count} {status:11} {shorten(question, 70)}"
+        line = f"{place} {status:11} {shorten(question, 70)}"
         self._events.emit("status", line, str(error or ""))
         self._events.progress("Researching", done, total)
 

@@ -8,7 +8,7 @@ from citewell.evidence.claims import Claim
 from citewell.evidence.report import Conflict, Report, Section, signature
 from citewell.evidence.sources import Quote, Source
 from citewell.evidence.text import shorten
-from citewell.render import audit
+from citewell.render import audit, wording
 from citewell.render.blocks import (
     Block,
     Inline,
@@ -20,14 +20,9 @@ from citewell.render.blocks import (
     paragraph,
 )
 from citewell.render.links import address_of, link_to
-from citewell.render.markdown import figures
 
 SCORE_LEAD = "Claims supported by their quotes:"
 
-_STATUS_LINES = {
-    "partial": ("Partial.", " Something was not found, or a limit cut the research short."),
-    "no_evidence": ("No evidence.", " Nothing that was searched answers this."),
-}
 # More than this beside the labels would be too narrow to read, so the table is divided.
 _MOST_COLUMNS = 4
 _LONGEST_TITLE = 200
@@ -45,9 +40,7 @@ def _research(report: Report) -> Iterator[Block]:
         yield from [paragraph("heading", section.title)] if section.title else []
         yield from _section(section, report)
     yield from _listed("Sources Disagree", [_conflict(c, report) for c in report.conflicts])
-    yield from _listed(
-        "Data Gaps" if report.kind == "brief" else "Open Questions", map(_item, report.gaps)
-    )
+    yield from _listed(f"{wording.gap_noun(report)}s".title(), map(_item, report.gaps))
     withheld = [
         _item(Span(claim.text, "struck"), " ", _flag(claim.verdict), _aside(claim.reason))
         for claim in report.withheld
@@ -58,7 +51,7 @@ def _research(report: Report) -> Iterator[Block]:
         yield from _listed("Searches Tried", tried)
     yield from _sources(report.cited_sources())
     yield from _listed("Notices", map(_item, report.notices))
-    yield paragraph("small", figures(report))
+    yield paragraph("small", wording.figures(report))
 
 
 def _opening(report: Report) -> Iterator[Block]:
@@ -68,15 +61,14 @@ def _opening(report: Report) -> Iterator[Block]:
     yield paragraph("title", title[0].upper() + title[1:] if is_small else title)
     if claims := [claim for claim in report.claims() if not claim.is_blank]:
         supported = sum(claim.verdict == "supported" for claim in claims)
-        audience = report.extras.get("brief", {}).get("audience", "").replace("-", " ")
+        audience = wording.audience(report)
         brief = f" · A competitor brief for {audience}" if audience else ""
         yield paragraph("subtitle", f"{SCORE_LEAD} {supported} of {len(claims)}{brief}")
     if len(title) < len(" ".join(report.question.split())):
         yield paragraph("callout", Span("The whole question: ", "strong"), report.question)
-    if report.status != "complete":
-        unfinished = (f"This run is {report.status.replace('_', ' ')}.", "")
-        lead, rest = _STATUS_LINES.get(report.status, unfinished)
-        yield paragraph("callout", Span(lead, "strong"), rest)
+    if status := wording.status_line(report):
+        lead, rest = status
+        yield paragraph("callout", Span(lead, "strong"), f" {rest}")
 
 
 def _section(section: Section, report: Report) -> Iterator[Block]:
@@ -124,8 +116,8 @@ def _claim(claim: Claim, report: Report) -> Iterator[Inline | str]:
         yield Span(claim.text, "quiet")
         return
     quotes = claim.quotes
-    if len(quotes) == 1 and not claim.cell and claim.text.endswith(quotes[0].text):
-        yield claim.text.removesuffix(quotes[0].text) + _quoted(quotes)
+    if claim.verbatim:
+        yield claim.text.removesuffix(claim.verbatim) + _quoted(quotes[:1])
     else:
         yield claim.text
         # Straight after a figure, a footnote's mark would pass for a power.
@@ -135,15 +127,9 @@ def _claim(claim: Claim, report: Report) -> Iterator[Inline | str]:
         unseen = [quote for quote in own if quote.text not in claim.text]
         shown = (Span(f"{_quoted(unseen)} "),) if unseen else ()
         yield Note((*shown, *_reference(own, report.source(source_id))))
-    remarks = []
     if claim.verdict != "supported":
         yield from (" ", _flag(claim.verdict))
-        remarks.append("" if claim.verdict == "inference" else claim.reason)
-    if claim.formula:
-        remarks.append(f"computed as {claim.formula}")
-    if count := claim.independent_sources:
-        remarks.append("one source" if count == 1 else f"{count} independent sources")
-    yield _aside("; ".join(filter(None, remarks)))
+    yield _aside("; ".join(filter(None, (wording.doubt(claim), *wording.remarks(claim)))))
 
 
 def _quoted(quotes: Sequence[Quote]) -> str:
@@ -199,7 +185,7 @@ def _sources(sources: Sequence[Source]) -> Iterator[Block]:
             source.author,
             source.published_at and f"published {source.published_at[:10]}",
             source.retrieved_at and f"read {source.retrieved_at[:10]}",
-            source.kind == "snippet" and "search snippet only, weaker evidence",
+            source.kind == "snippet" and wording.SNIPPET,
             not source.sha256 and f"not read: {source.note}",
         )
         # The details stand in brackets, as `verify` expects, so they can have none of their own.

@@ -9,7 +9,7 @@ from citewell.render.layout import SCORE_LEAD
 
 _SIGNED = re.compile(rf"{SIGNATURE} ([0-9a-f]{{12}})")
 _ASIDES = "Open Questions|Data Gaps|Withheld Claims|Searches Tried|Notices|Sources Disagree"
-_STATUS = r"(?:Partial\.|No evidence\.|This run is )"
+_STATUS = r"(?:Partial\.|No evidence\.|This run (?:is |failed\.))"
 _REMARK = r"(?:computed as|\d++ independent|one source)"
 _ABOUT_THE_RUN = re.compile(
     rf"^## (?:{_ASIDES})\s*?$(?:\n(?:- .*+| .*+|\r?$))*+"
