@@ -1,3 +1,4 @@
+import asyncio
 import shutil
 import subprocess
 import sys
@@ -6,12 +7,14 @@ import pytest
 
 from citewell.api.sources import search_sources
 from citewell.control.events import Events
-from citewell.corpus.folder import Folders
+from citewell.corpus import embedding, intake
+from citewell.corpus.folder import Folders, index_location
 from citewell.corpus.intake import Intake
 from citewell.errors import InputError
 from citewell.parts import Parts
 from citewell.settings import load_settings
 from tests.documents import write_folder
+from tests.readers.files import PICTURE, at, pdf
 
 DOCUMENTS = {
     "car.md": "The car is priced at twenty thousand dollars.",
@@ -80,8 +83,8 @@ async def test_a_lost_index_is_rebuilt_from_the_store(tmp_path, home, store):
     shutil.rmtree(home / "indexes")
     seen = []
     events = Events(seen.append)
-    intake = Intake(store.files, Parts(load_settings(), events).readers, events)
-    folder = await Folders(home, store.files).open(str(tmp_path), intake, events)
+    reading = Intake(store.files, Parts(load_settings(), events).readers, events)
+    folder = await Folders(home, store.files).open(str(tmp_path), reading, events)
     assert folder.words.size == len(DOCUMENTS)
     assert not any(event.message.startswith("Reading") for event in seen)
 
@@ -93,3 +96,87 @@ def test_commands_at_once_build_one_index(tmp_path, monkeypatch):
     processes = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
     outputs = {process.communicate()[0] for process in processes}
     assert outputs == {"Indexed. Files: 100. Passages: 100.\n"}
+
+
+def notes(folder, count):
+    return write_folder(folder, {f"{n}.txt": f"Note number {n}." for n in range(count)})
+
+
+async def corpus_of(folder, events=None, complete=False):
+    parts = Parts(load_settings(), events or Events())
+    return await parts.corpus([str(folder)], complete=complete)
+
+
+@pytest.fixture
+async def embedded(monkeypatch):
+    """The texts that are embedded."""
+    embedder, texts = await Parts(load_settings(), Events()).embedder(), []
+    embed = embedder.embed
+    monkeypatch.setattr(embedder, "embed", lambda some: texts.extend(some) or embed(some))
+    return texts
+
+
+async def test_runs_that_start_together_list_and_embed_once(tmp_path, monkeypatch, embedded):
+    write_folder(notes(tmp_path, 40), {"photo.png": b"\x89PNG"})
+    listed, list_files = [], intake.list_files
+    monkeypatch.setattr(intake, "list_files", lambda *a: listed.append(a) or list_files(*a))
+    runs = [Events() for _ in range(6)]
+    corpora = await asyncio.gather(*(corpus_of(tmp_path, events) for events in runs))
+    assert (len(listed), len(embedded)) == (1, 40)
+    assert [corpus.unembedded for corpus in corpora] == [0] * 6
+    assert all("photo.png" in events.notices[0] for events in runs)
+
+
+async def test_a_large_folder_gets_one_share_until_indexed(tmp_path, monkeypatch, embedded):
+    monkeypatch.setattr(embedding, "_TO_FINISH", 35)
+    notes(tmp_path, 40)
+    assert [(await corpus_of(tmp_path)).unembedded for _ in range(2)] == [8, 8]
+    assert (await corpus_of(tmp_path, complete=True)).unembedded == 0
+    assert len(embedded) == len(set(embedded)) == 40
+
+
+async def test_an_edit_embeds_only_its_passage_and_drops_the_old_vector(tmp_path, embedded):
+    await corpus_of(write_folder(tmp_path, DOCUMENTS))
+    embedded.clear()
+    parts = Parts(load_settings(), Events())
+    corpus = await corpus_of(write_folder(tmp_path, {"soup.md": "Roast the parsnips."}))
+    assert embedded == ["soup. Roast the parsnips."]
+    assert corpus.search("automobile cost", 3)[0].text == DOCUMENTS["car.md"]
+    [folder], embedder = await parts.folders([str(tmp_path)]), await parts.embedder()
+    stored = folder.embedding(embedder).vectors.nearest(embedder.embed(["soup"])[0], 10)
+    assert len(stored) == len(DOCUMENTS)
+
+
+async def test_scanned_pages_get_a_notice_at_every_use(tmp_path):
+    sentence = at(72, 700, "The harbour was deepened in the spring of that year.")
+    write_folder(tmp_path, {"port.pdf": pdf(sentence, PICTURE)})
+    for _ in range(2):
+        await corpus_of(tmp_path, events := Events())
+        assert events.notices == (
+            f"Read only part of {tmp_path / 'port.pdf'}: page 2 has no text layer.",
+        )
+
+
+async def test_a_slow_file_holds_up_no_other(tmp_path, home, store):
+    readers, rest_is_read, read = Parts(load_settings(), Events()).readers, asyncio.Event(), []
+
+    class Slow:
+        async def read_file(self, path):
+            if path.name == "0.txt":
+                await asyncio.wait_for(rest_is_read.wait(), 60)
+            read.append(await readers.read_file(path))
+            document = read[-1]
+            if len(read) == 99:
+                rest_is_read.set()
+            return document
+
+    stamps, _ = await Intake(store.files, Slow(), Events()).update(
+        notes(tmp_path, 100), home, False
+    )
+    assert len(stamps) == 100 and read[-1].snapshot.text == "Note number 0."
+
+
+def test_an_index_of_an_earlier_format_is_removed(tmp_path, home):
+    location = index_location(home, "", tmp_path)
+    (earlier := location.with_name("1-" + location.name.partition("-")[2])).mkdir()
+    assert index_location(home, "", tmp_path).exists() and not earlier.exists()

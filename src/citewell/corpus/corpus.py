@@ -21,10 +21,6 @@ from citewell.ranking.overlap import (
 )
 from citewell.ranking.passages import Passage
 
-# A question waits for this many passages to be embedded if that finishes the folder...
-_EMBED_TO_FINISH = 400
-# ...and otherwise for this many, each time the folder is loaded.
-_EMBED_SHARE = 32
 _MIN_SIMILARITY = 0.2
 _MIN_NAME_MATCH = 0.5
 _MAX_QUERY_TERMS = 64
@@ -43,18 +39,16 @@ class Corpus:
         self.size = sum(folder.words.size for folder in folders)
         self.file_count = sum(len(folder.stamps) for folder in folders)
         self.rarity = cache(self._rarity)
-
-    @property
-    def unembedded(self) -> int:
-        return sum(folder.unembedded or 0 for folder in self._folders)
+        # How many passages had no vector when `embed` ended.
+        self.unembedded = 0
 
     async def embed(self, events: Events, *, everything: bool = False) -> None:
-        for folder in self._folders:
-            if self._embedder and (everything or folder.unembedded is None):
-                lacking = await asyncio.to_thread(folder.lacking_vectors, self._embedder)
-                finish = everything or len(lacking) <= _EMBED_TO_FINISH
-                share = lacking if finish else lacking[:_EMBED_SHARE]
-                await folder.embed(self._embedder, share, events)
+        if self._embedder is None:
+            return
+        embeddings = [await asyncio.to_thread(f.embedding, self._embedder) for f in self._folders]
+        for folder, embedding in zip(self._folders, embeddings, strict=True):
+            await embedding.fill(f"Embedding {folder.root.name}", events, everything)
+        self.unembedded = sum(embedding.lacking for embedding in embeddings)
 
     def search(self, query: str, limit: int, name: str | None = None) -> list[Passage]:
         """Candidates for a reranker. With `name`, those that are about it or mention it."""
@@ -117,7 +111,7 @@ class Corpus:
         nearest = [
             (similarity, folder, key)
             for folder in self._folders
-            for similarity, key in folder.vectors(self._embedder).nearest(vector, limit)
+            for similarity, key in folder.embedding(self._embedder).vectors.nearest(vector, limit)
             if similarity >= _MIN_SIMILARITY
         ]
         nearest.sort(key=lambda match: -match[0])
@@ -148,7 +142,7 @@ class Corpus:
 
     def _distinct(self, *rankings: Iterable[_Hit]) -> list[Passage]:
         """Copies of one passage count once."""
-        hits: dict[str, _Hit] = {}
+        hits: dict[int, _Hit] = {}
         for ranking in rankings:
             for hit in ranking:
                 hits.setdefault(hit[1].key, hit)

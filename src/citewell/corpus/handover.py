@@ -7,10 +7,9 @@ from pathlib import Path
 
 from filelock import AsyncFileLock
 
-from citewell.control.events import Event, Events
+from citewell.control.events import Events
 from citewell.corpus.folder import existing_path, index_location
 from citewell.corpus.intake import Intake
-from citewell.corpus.walk import list_files
 from citewell.evidence.text import sha256
 from citewell.readers.pool import ReaderPool
 from citewell.store.documents import Copy, Documents
@@ -35,16 +34,11 @@ class Handover:
                     await self._give(run_id, path, events)
 
     async def _give(self, run_id: str, path: str, events: Events) -> None:
-        def show_progress(event: Event) -> None:
-            if event.kind == "progress":
-                events.progress(event.message, event.done or 0, event.total or 0)
-
-        # Notices go with the copy, so that the worker puts them in the report.
-        said = Events(show_progress)
         place, root = self._files.place, existing_path(path)
         async with AsyncFileLock(index_location(self._home, place, root) / "lock"):
-            stamps = await asyncio.to_thread(list_files, root, said, self._home)
-            readable = await Intake(self._files, self._readers, said).update(root, stamps, False)
+            intake = Intake(self._files, self._readers, events)
+            readable, notices = await intake.update(root, self._home, retry=False)
             name = sha256(json.dumps([place, str(root), readable]))[:24]
-            copy = Copy(path, str(root), place, f"copy:{name}:", said.notices)
+            # Notices go with the copy, so that the worker puts them in the report.
+            copy = Copy(path, str(root), place, f"copy:{name}:", notices)
             await asyncio.to_thread(self._documents.give, run_id, copy)

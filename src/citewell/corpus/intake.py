@@ -1,17 +1,25 @@
 """Reads the files of a folder that are new or changed into the store."""
 
 import asyncio
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from citewell.control.events import Events
+from citewell.corpus.walk import list_files
 from citewell.errors import InputError, UnreadableError
 from citewell.evidence.report import is_signed
 from citewell.evidence.sources import Reading
 from citewell.readers.formats import NotADocumentError
+from citewell.readers.layout import PartlyRead
 from citewell.readers.pool import ReaderPool
 from citewell.store.files import Files, FileState
 
-_BATCH = 64
+# Twice the most readers, so that none is idle while a batch is stored.
+_LANES = 16
+# A lane stores what it has read when it has this many files or characters.
+_BATCH_FILES = 32
+_BATCH_TEXT = 500_000
 _MAX_NOTICES = 10
 _NOT_A_DOCUMENT = "it is not a document"
 
@@ -22,23 +30,56 @@ class Intake:
         self._readers = readers
         self._events = events
 
-    async def update(self, root: Path, stamps: dict[str, str], retry: bool) -> dict[str, str]:
-        """Returns the stamps of the readable files. `retry` reads those that failed before."""
+    async def update(
+        self, root: Path, skip: Path, retry: bool
+    ) -> tuple[dict[str, str], tuple[str, ...]]:
+        """Returns the stamps of the readable files, and notices of what was not read.
+
+        `skip` is a folder to leave out. `retry` reads the files that failed before.
+        """
+        said = Events()
+        stamps = await asyncio.to_thread(list_files, root, said, skip)
         states = await asyncio.to_thread(self._files.states, str(root))
         if gone := states.keys() - stamps.keys():
             await asyncio.to_thread(self._files.forget, str(root), gone)
-        stale = [path for path in stamps if _is_stale(states.get(path), stamps[path], retry)]
-        for start in range(0, len(stale), _BATCH):
-            self._events.progress(f"Reading {root.name}", start, len(stale))
-            batch = stale[start : start + _BATCH]
-            outcomes = await asyncio.gather(*(self._read(root, Path(path)) for path in batch))
-            records = [(p, stamps[p], outcome) for p, outcome in zip(batch, outcomes, strict=True)]
-            states |= await asyncio.to_thread(self._files.record, str(root), records)
-        if stale:
-            self._events.progress(f"Reading {root.name}", len(stale), len(stale))
+        if stale := {p: s for p, s in stamps.items() if _is_stale(states.get(p), s, retry)}:
+            states |= await self._read_all(root, stale)
         problems = {path: problem for path in stamps if (problem := states[path].problem)}
-        self._report(root, problems, len(stamps))
-        return {path: stamp for path, stamp in stamps.items() if path not in problems}
+        notes = {path: note for path in stamps if (note := states[path].note)}
+        _refuse_if_unreadable(root, problems, len(stamps))
+        readable = {path: stamp for path, stamp in stamps.items() if path not in problems}
+        return readable, (*said.notices, *_notices(root, problems, notes))
+
+    async def _read_all(self, root: Path, stamps: dict[str, str]) -> dict[str, FileState]:
+        """Each lane takes the next file when it is free, so a slow file holds up no other."""
+        waiting, done = iter(stamps), 0
+        states: dict[str, FileState] = {}
+
+        async def lane() -> None:
+            nonlocal done
+            batch, size = [], 0
+            for path in waiting:
+                outcome = await self._read(root, Path(path))
+                batch.append((path, stamps[path], outcome))
+                size += len(outcome.snapshot.text) if isinstance(outcome, Reading) else 0
+                done += 1
+                if done % _BATCH_FILES == 0 or done == len(stamps):
+                    self._events.progress(f"Reading {root.name}", done, len(stamps))
+                if len(batch) >= _BATCH_FILES or size >= _BATCH_TEXT:
+                    states.update(await asyncio.to_thread(self._files.record, str(root), batch))
+                    batch, size = [], 0
+                del outcome  # or the lane would hold a large text while it waits for the next
+            if batch:
+                states.update(await asyncio.to_thread(self._files.record, str(root), batch))
+
+        self._events.progress(f"Reading {root.name}", 0, len(stamps))
+        lanes = [asyncio.create_task(lane()) for _ in range(_LANES)]
+        try:
+            await asyncio.gather(*lanes)
+        finally:
+            for task in lanes:
+                task.cancel()
+        return states
 
     async def _read(self, root: Path, path: Path) -> Reading | str:
         try:
@@ -49,20 +90,30 @@ class Intake:
             return str(error).rstrip(".")
         if path != root and is_signed(document.snapshot.text):
             return "it is a report that Citewell made, not evidence"
-        return Reading.of(document, str(path), "file", untitled=path.stem)
+        reading = Reading.of(document, str(path), "file", untitled=path.stem)
+        note = document.note if isinstance(document, PartlyRead) else ""
+        return Reading(replace(reading.source, note=note), reading.snapshot) if note else reading
 
-    def _report(self, root: Path, problems: dict[str, str], total: int) -> None:
-        if total == 0:
-            raise InputError(f"The folder {root} is empty, or has only hidden and ignored files.")
-        if len(problems) == total:
-            path, problem = next(iter(problems.items()))
-            lead = "" if total == 1 else f"None of the {total} files in {root} is readable. "
-            raise InputError(f"{lead}Cannot read {path}: {problem}.")
-        named = sorted(problems.items(), key=lambda item: item[1] == _NOT_A_DOCUMENT)
-        for path, problem in named[:_MAX_NOTICES]:
-            self._events.notice(f"Skipped {path}: {problem}.")
-        if (more := len(named) - _MAX_NOTICES) > 0:
-            self._events.notice(f"Skipped {more} more files in {root} that could not be read.")
+
+def _refuse_if_unreadable(root: Path, problems: dict[str, str], total: int) -> None:
+    if total == 0:
+        raise InputError(f"The folder {root} is empty, or has only hidden and ignored files.")
+    if len(problems) == total:
+        path, problem = next(iter(problems.items()))
+        lead = "" if total == 1 else f"None of the {total} files in {root} is readable. "
+        raise InputError(f"{lead}Cannot read {path}: {problem}.")
+
+
+def _notices(root: Path, problems: dict[str, str], notes: dict[str, str]) -> Iterator[str]:
+    named = sorted(problems.items(), key=lambda item: item[1] == _NOT_A_DOCUMENT)
+    for path, problem in named[:_MAX_NOTICES]:
+        yield f"Skipped {path}: {problem}."
+    if (more := len(named) - _MAX_NOTICES) > 0:
+        yield f"Skipped {more} more files in {root} that could not be read."
+    for path, note in list(notes.items())[:_MAX_NOTICES]:
+        yield f"Read only part of {path}: {note}."
+    if (more := len(notes) - _MAX_NOTICES) > 0:
+        yield f"Read only part of {more} more files in {root}."
 
 
 def _is_stale(state: FileState | None, stamp: str, retry: bool) -> bool:

@@ -28,9 +28,10 @@ def list_files(root: Path, events: Events, skip: Path | None = None) -> dict[str
 def _walk(
     folder: str, rules: _Rules, visited: set[tuple[int, int]], events: Events
 ) -> Iterator[tuple[str, str]]:
-    rules = rules + _rules_in(Path(folder))
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: (entry.is_symlink(), entry.name))
+    if any(entry.name == ".gitignore" for entry in entries):
+        rules = rules + _rules_in(Path(folder))
     for entry in entries:
         try:
             # "~$" marks the lock file of a document that is open in Office.

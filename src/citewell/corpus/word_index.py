@@ -1,7 +1,8 @@
 """The word index of one folder, on tantivy."""
 
+import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -9,8 +10,7 @@ from pathlib import Path
 import tantivy
 from tantivy import Occur, Query
 
-from citewell.evidence.text import sha256
-from citewell.evidence.words import terms
+from citewell.evidence.words import spaced_terms
 from citewell.ranking.overlap import name_terms
 from citewell.ranking.passages import Passage
 
@@ -19,7 +19,7 @@ from citewell.ranking.passages import Passage
 class Entry:
     """A passage as the index holds it. Its text stays in the store."""
 
-    key: str
+    key: int
     path: str
     snapshot_id: str
     start: int
@@ -43,32 +43,42 @@ def _schema() -> tantivy.Schema:
 _SCHEMA = _schema()
 
 
-def write_index(folder: Path, files: Iterable[tuple[str, Sequence[Passage]]]) -> None:
-    """Replaces the passages of these files, all at once. Only one process may write at a time."""
+def write_index(
+    folder: Path, files: Iterable[tuple[str, Iterable[Passage]]]
+) -> dict[str, list[int]]:
+    """Replaces the passages of these files, all at once, and returns the keys of the new ones.
+
+    Only one process may write at a time.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     writer = tantivy.Index(_SCHEMA, str(folder)).writer(heap_size=64_000_000, num_threads=1)
+    keys: dict[str, list[int]] = {}
     for path, passages in files:
         writer.delete_documents_by_term("path", path)
+        keys[path] = []
         for passage in passages:
-            writer.add_document(_document(path, passage))
+            key, document = _document(path, passage)
+            keys[path].append(key)
+            writer.add_document(document)
     writer.commit()
     writer.wait_merging_threads()
+    return keys
 
 
-def _document(path: str, passage: Passage) -> tantivy.Document:
+def _document(path: str, passage: Passage) -> tuple[int, tantivy.Document]:
+    text = passage.in_context
     # Named by content, so that an edit to a file keeps the vectors of its other passages.
-    key = sha256(passage.in_context)[:24]
+    key = int.from_bytes(hashlib.sha256(text.encode()).digest()[:8])
     place = [path, passage.source.snapshot_id, passage.start, passage.end]
-    document = tantivy.Document(path=path, key=key, text=" ".join(terms(passage.in_context)))
+    entry = [key, *place, passage.heading, passage.subjects, passage.opens_in_code]
     subject_terms = dict.fromkeys(term for name in passage.subjects for term in name_terms(name))
+    document = tantivy.Document()
+    document.add_text("path", path)
+    document.add_text("key", str(key))
+    document.add_text("text", spaced_terms(text))
     document.add_text("subject", " ".join(subject_terms))
-    document.add_bytes(
-        "entry",
-        json.dumps(
-            [key, *place, passage.heading, passage.subjects, passage.opens_in_code]
-        ).encode(),
-    )
-    return document
+    document.add_bytes("entry", json.dumps(entry).encode())
+    return key, document
 
 
 class WordIndex:
@@ -103,12 +113,8 @@ class WordIndex:
         clauses = [(Occur.Must, _term("path", path)), (Occur.Must, wanted)]
         return self._top(Query.boolean_query(clauses), 1)
 
-    def with_key(self, key: str) -> list[Entry]:
-        return self._top(_term("key", key), 1)
-
-    def entries(self) -> Iterator[Entry]:
-        hits = self._searcher.search(Query.all_query(), max(self.size, 1)).hits
-        return (self._entry(address) for _, address in hits)
+    def with_key(self, key: int) -> list[Entry]:
+        return self._top(_term("key", str(key)), 1)
 
     def _top(self, query: Query, limit: int) -> list[Entry]:
         hits = self._searcher.search(query, max(limit, 1), count=False).hits

@@ -55,20 +55,25 @@ class Passage:
 
 
 def split_passages(reading: Reading) -> list[Passage]:
+    return list(each_passage(reading))
+
+
+def each_passage(reading: Reading) -> Iterator[Passage]:
+    """One at a time, for a text that may be very large."""
     text, source = reading.snapshot.text, reading.source
-    passages: list[Passage] = []
+    is_first = True
     for heading, opens_section, group in _groups(text):
         start, end = group[0].start, group[-1].end
-        subjects = [] if passages else [source.title, _defined_in(text[start : group[0].end])]
+        subjects = [source.title, _defined_in(text[start : group[0].end])] if is_first else []
         if opens_section:
             subjects.append(heading)
         distinct = tuple(dict.fromkeys(filter(None, subjects)))
         in_code = group[0].kind == "code"
-        passages.append(Passage(source, start, end, text[start:end], heading, distinct, in_code))
-    if not passages and text.strip():
+        yield Passage(source, start, end, text[start:end], heading, distinct, in_code)
+        is_first = False
+    if is_first and text.strip():
         end = min(len(text), _HARD_SIZE)
-        passages.append(Passage(source, 0, end, text[:end]))
-    return passages
+        yield Passage(source, 0, end, text[:end])
 
 
 def _groups(text: str) -> Iterator[tuple[str, bool, list[Sentence]]]:
@@ -90,9 +95,11 @@ def _is_full(text: str, group: list[Sentence], following: Sentence) -> bool:
     first, last = group[0], group[-1]
     if following.end - first.start > _HARD_SIZE:
         return True
+    if last.end - first.start < _SOFT_SIZE:
+        return False
     gap = text[last.end : following.start]
     at_break = "\n\n" in gap or ("\n" in gap and following.kind == "row")
-    return at_break and last.end - first.start >= _SOFT_SIZE and text[last.end - 1] != ":"
+    return at_break and text[last.end - 1] != ":"
 
 
 def _defined_in(sentence: str) -> str:

@@ -1,7 +1,7 @@
 """What was last read from each of the user's files, from which an index can be rebuilt."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from citewell.evidence.codec import from_json, to_json
 from citewell.evidence.sources import Reading, Source
@@ -11,12 +11,13 @@ from citewell.store.snapshots import Snapshots
 _FORGET_AT_ONCE = 64
 
 
-@dataclass(frozen=True)
-class FileState:
-    """`stamp` changes whenever the file does. `problem` says why a file could not be read."""
-
+class FileState(NamedTuple):
+    # Changes whenever the file does.
     stamp: str
+    # Why the file could not be read.
     problem: str | None
+    # What is missing from a file that could.
+    note: str = ""
 
 
 class Files:
@@ -34,9 +35,17 @@ class Files:
         return Files(self._database, self._snapshots, place)
 
     def states(self, root: str) -> dict[str, FileState]:
-        sql = "SELECT path, stamp, problem FROM files WHERE root = ?"
-        rows = self._database.execute(sql, self.place + root)
-        return {path: FileState(stamp, problem) for path, stamp, problem in rows}
+        # Few sources have a note, and to parse them all would slow every question.
+        rows = self._database.execute(
+            "SELECT path, stamp, problem, CASE WHEN source NOT LIKE ? THEN source END "
+            "FROM files WHERE root = ?",
+            '%"note":""}',
+            self.place + root,
+        )
+        return {
+            path: FileState(stamp, problem, from_json(Source, noted).note if noted else "")
+            for path, stamp, problem, noted in rows
+        }
 
     def reading(self, root: str, path: str) -> Reading | None:
         rows = self._database.execute(
@@ -54,11 +63,11 @@ class Files:
         for path, stamp, outcome in outcomes:
             if isinstance(outcome, Reading):
                 held.append((outcome.snapshot, self._owner(root, path)))
-                source, problem = to_json(outcome.source), None
+                source, state = to_json(outcome.source), FileState(stamp, None, outcome.source.note)
             else:
-                source, problem = None, outcome
-            rows.append((self.place + root, path, stamp, source, problem))
-            states[path] = FileState(stamp, problem)
+                source, state = None, FileState(stamp, outcome)
+            rows.append((self.place + root, path, stamp, source, state.problem))
+            states[path] = state
         with self._database.transaction():
             self._forget(root, states)
             self._snapshots.put_all(held)
