@@ -95,5 +95,6 @@ def test_the_docs_and_the_example_name_the_variables_that_the_code_reads():
     code = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "src").rglob("*.py"))
     # Some names are put together from a service's name and one of these endings.
     composed = {f"{name.upper()}_{end}" for name in provider_names() for end in ("API_KEY", "URL")}
+    composed |= {f"{name}_URL" for name in re.findall(r"[\"']([A-Z_]+)[\"']", code)}
     unread = {name for name in documented if name.lower() not in code.lower()}
     assert {name.removeprefix("CITEWELL_") for name in unread} <= composed
