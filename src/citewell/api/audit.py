@@ -1,7 +1,6 @@
 """Starts an audit of someone's report, or a recheck of a stored run."""
 
 import asyncio
-import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -11,7 +10,7 @@ from typing import BinaryIO
 
 from citewell.api.attempts import attempt
 from citewell.api.blocking import plain_twin
-from citewell.api.request import StrPath, checked_sources, source_names
+from citewell.api.request import StrPath, checked_sources, given_sources, source_names
 from citewell.api.team import NO_MODEL, model_name, open_asker
 from citewell.checks.checker import Checker
 from citewell.control.budget import Budget
@@ -153,7 +152,7 @@ async def start_recheck(run_id: str, parts: Parts) -> Report:
     runs = parts.store.runs
     parent = await asyncio.to_thread(runs.get, run_id)
     recipe.sources_to_read(await asyncio.to_thread(runs.report, parent.id))
-    request = RecheckRequest(parent.id, tuple(json.loads(parent.request).get("sources", ())))
+    request = RecheckRequest(parent.id, given_sources(parent))
     run = await parts.create_run("recheck", parent.question, request, parent.id)
     return await do_recheck(run, parts)
 

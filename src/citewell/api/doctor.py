@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from citewell.api.team import configured_model
 from citewell.errors import CitewellError, InputError
 from citewell.inference.hub import cache_folder, is_folder_name
-from citewell.inference.language import LanguageModel, open_model, suggest_model_flag
+from citewell.inference.language import LanguageModel, suggest_model_flag
 from citewell.inference.language.endpoints import Endpoint, find_endpoint
 from citewell.inference.language.probe import probe
 from citewell.settings import CONFIG_FILE, Settings
@@ -165,15 +166,7 @@ async def _language_model(
         return Finding(area, role, "off", "none, so reports are made of quotes", remedy)
     try:
         endpoint = find_endpoint(spec, environment, url)
-        model = await asyncio.to_thread(
-            open_model,
-            spec,
-            environment,
-            base_url=url,
-            temperature=settings.temperature,
-            reply_tokens=settings.reply_tokens,
-            window=settings.context_window,
-        )
+        model = await configured_model(spec, settings, url)
     except InputError as error:
         return Finding(area, role, "failed", str(error))
     seconds = _SLOW_SECONDS if spend or endpoint.dialect == "ollama" else _SECONDS

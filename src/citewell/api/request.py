@@ -1,5 +1,6 @@
 """What a research run is asked to do. It is stored with the run, so it never holds a key."""
 
+import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -10,6 +11,7 @@ from citewell.evidence.report import Usage
 from citewell.evidence.sources import is_address
 from citewell.evidence.text import normalise
 from citewell.loop.depth import depth_named
+from citewell.store.runs import Run
 from citewell.web.search import SearchOptions
 
 StrPath = str | os.PathLike[str]
@@ -88,6 +90,11 @@ def _checked_text(flag: str, text: str | None, most: int) -> str | None:
 
 def checked_sources(sources: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(s if is_address(s) else str(existing_path(s)) for s in sources))
+
+
+def given_sources(run: Run) -> tuple[str, ...]:
+    """The paths and addresses that a stored run of any kind was asked to read."""
+    return tuple(json.loads(run.request).get("sources", ()))
 
 
 def source_names(sources: StrPath | Iterable[StrPath] | None) -> tuple[str, ...]:

@@ -19,10 +19,10 @@ from citewell.loop.journal import Journal
 from citewell.loop.local.lexicon import Lexicon
 from citewell.loop.local.team import local_team
 from citewell.loop.model.asker import Asker
-from citewell.loop.model.brief import Brief
 from citewell.loop.model.effort import EFFORTS, estimate
 from citewell.loop.model.scoping import may_be_vague, scoping_questions
 from citewell.loop.model.tally import Tally
+from citewell.loop.model.wishes import Wishes
 from citewell.loop.research import Team
 from citewell.parts import Parts
 from citewell.ranking.relevance import Relevance
@@ -48,9 +48,9 @@ async def build_team(
     depth, request = depth_named(request.depth), with_models(request, parts.settings)
     models, reranker = await asyncio.gather(_open_both(request, budget, parts), parts.reranker())
     local = local_team(reranker, lexicon, journal.reading, depth)
-    brief = Brief(request.audience, request.language, request.instructions, request.scope)
+    wishes = Wishes(request.audience, request.language, request.instructions, request.scope)
     if models is None:
-        if brief != Brief():
+        if wishes != Wishes():
             parts.events.notice("--audience, --language and --instructions need a --model.")
         return local
     # Its checks take a while to import, and a run without a model needs few of them.
@@ -69,7 +69,7 @@ async def build_team(
         writer=Asker(writer, tally),
         reader=Asker(reader, tally),
         local=local,
-        brief=brief,
+        wishes=wishes,
         depth=depth,
         searches_web=request.searches_web,
         relevance=Relevance(reranker, lexicon.rarity),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from citewell.checks.names import find_names
 from citewell.evidence.sentences import split_prose
+from citewell.evidence.text import capitalised
 from citewell.loop.model.wording import tidy
 
 _IDS = r"(?:[Ss]ources?:? ?)?S\d+(?:(?:[,;] ?| and )S\d+)*"
@@ -80,7 +81,7 @@ class Splitter:
         cites = re.findall(r"S\d+", "".join(_MARKS.findall(sentence)))
         text = tidy(_LINK.sub(r"\1 (\2)", _MARKS.sub("", sentence))).replace("**", "")
         if (bare := _VERDICT.sub("", text)) != text:
-            text = bare[:1].upper() + bare[1:]
+            text = capitalised(bare)
         # "Humidity: 60%" is said of whatever stands over its list.
         if _FIELD.match(text) and (names := find_names(self._lead, " " not in self._lead)):
             text = f"{names[-1].text}, {text[0].lower()}{text[1:]}"

@@ -1,11 +1,10 @@
 """Research in a chat: the report that it is about, and the runs that it starts."""
 
 import asyncio
-import json
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from citewell.api.request import ResearchRequest
+from citewell.api.request import ResearchRequest, given_sources
 from citewell.api.research import create_run, do_research, start_research
 from citewell.api.team import NO_MODEL
 from citewell.assistant.outbound import Outbound
@@ -24,7 +23,7 @@ from citewell.web.addresses import page_key
 async def adopt(report: Report, shelf: Shelf, store: Store) -> Result:
     """Shelves a run's sources, so that the thread outlives the run. Its claims are no evidence."""
     run = await asyncio.to_thread(store.runs.get, report.id)
-    named = {page_key(str(source)) for source in json.loads(run.request).get("sources") or ()}
+    named = set(map(page_key, given_sources(run)))
     sources: dict[str, Source] = {}
     for source in sorted(report.sources, key=lambda source: (len(source.id), source.id)):
         if source.snapshot_id:

@@ -20,6 +20,11 @@ def sha256(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
+def capitalised(text: str) -> str:
+    """As it opens a sentence or a title, where "iPhone" must stay as it is."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
+
+
 def shorten(text: str, limit: int) -> str:
     """One line of at most `limit` characters, cut between words where there are any."""
     line = " ".join(text.split())

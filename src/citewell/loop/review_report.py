@@ -1,11 +1,11 @@
 """The report of a run that is waiting for feedback."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from citewell.evidence.codec import to_data
 from citewell.evidence.report import Report, Usage
 from citewell.loop.findings import Findings
-from citewell.loop.review import Review
+from citewell.loop.review import Review, ShownQuery
 from citewell.render.escaping import escape
 
 _SOURCES_RECALLED = 8
@@ -30,13 +30,14 @@ def waiting_report(run_id: str, review: Review, findings: Findings, usage: Usage
     )
 
 
+def queries_text(round_number: int, queries: Sequence[ShownQuery]) -> str:
+    lines = (f"{q.number}. **{escape(q.text)}**  \n   {escape(q.reason)}".rstrip() for q in queries)
+    return "\n".join([f"## Queries for Round {round_number}\n", *lines])
+
+
 def _blocks(run_id: str, review: Review) -> Iterator[str]:
     if review.queries:
-        yield f"## Queries for Round {review.round}"
-        yield "\n".join(
-            f"{query.number}. **{escape(query.text)}**  \n   {escape(query.reason)}".rstrip()
-            for query in review.queries
-        )
+        yield queries_text(review.round, review.queries)
         if best := review.sources[:_SOURCES_RECALLED]:
             yield "Best sources so far: " + "; ".join(f"{s.id} {escape(s.title)}" for s in best)
     else:

@@ -17,7 +17,7 @@ from citewell.recipes.post_platforms import Platform, X
 from citewell.recipes.retelling.framing import is_safe_question
 from citewell.recipes.retelling.material import Material
 from citewell.recipes.retelling.points import Point, best_first, distinct, is_disputed, leans_back
-from citewell.recipes.retelling.public import address_of, as_sentence, title_of
+from citewell.recipes.retelling.public import as_sentence, public_address, title_of
 from citewell.recipes.retelling.rewriter import Rewriter, Told
 
 _SYSTEM = """You write a post for {platform} from checked facts, each shown after its ids in \
@@ -140,7 +140,7 @@ def _credits(platform: Platform, material: Material, sources: Sequence[Source]) 
 
 
 def _entry(platform: Platform, source: Source) -> str:
-    title, address = title_of(source), address_of(source)
+    title, address = title_of(source), public_address(source)
     if platform is X:
         return address or shorten(title, _SHORT_TITLE)
     return f"{title} – {address}" if address else title

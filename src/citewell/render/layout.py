@@ -7,7 +7,7 @@ from math import ceil
 from citewell.evidence.claims import Claim
 from citewell.evidence.report import Conflict, Report, Section, signature
 from citewell.evidence.sources import Quote, Source
-from citewell.evidence.text import shorten
+from citewell.evidence.text import capitalised, shorten
 from citewell.render import audit, wording
 from citewell.render.blocks import (
     Block,
@@ -56,9 +56,7 @@ def _research(report: Report) -> Iterator[Block]:
 
 def _opening(report: Report) -> Iterator[Block]:
     title = shorten(report.question, _LONGEST_TITLE)
-    # A topic is typed in small letters, but "iPhone" must stay as it is.
-    is_small = title.partition(" ")[0].islower()
-    yield paragraph("title", title[0].upper() + title[1:] if is_small else title)
+    yield paragraph("title", capitalised(title))
     if claims := [claim for claim in report.claims() if not claim.is_blank]:
         supported = sum(claim.verdict == "supported" for claim in claims)
         audience = wording.audience(report)

@@ -8,7 +8,7 @@ from citewell.evidence.report import Conflict, Report, Section, signature
 from citewell.evidence.sources import Quote, Source, is_address
 from citewell.render import wording
 from citewell.render.audit import audit_markdown, is_audit
-from citewell.render.escaping import escape
+from citewell.render.escaping import autolink, escape
 from citewell.render.links import link_to
 from citewell.render.retold import retold_markdown
 
@@ -125,11 +125,7 @@ def _sources(report: Report) -> Iterator[str]:
 
 
 def _entry(source: Source, quotes: list[Quote]) -> str:
-    place = (
-        f"<{source.uri.replace(' ', '%20').replace('>', '%3E')}>"
-        if is_address(source.uri)
-        else None
-    )
+    place = autolink(source.uri) if is_address(source.uri) else None
     places = list(dict.fromkeys(quote.locator for quote in quotes if quote.locator))
     locators = ", ".join(places[:_PLACES_SHOWN] + ["…"] * (len(places) > _PLACES_SHOWN))
     weaker = wording.SNIPPET if source.kind == "snippet" else None

@@ -4,7 +4,7 @@ from citewell.errors import InputError
 from citewell.evidence.claims import Claim
 from citewell.recipes.retelling.framing import is_safe_question
 from citewell.recipes.retelling.points import NothingToTellError
-from citewell.recipes.retelling.public import address_of, plain
+from citewell.recipes.retelling.public import plain, public_address
 from tests.recipes.retelling.runs import (
     FACTS,
     claim,
@@ -103,7 +103,7 @@ def test_published_text(written, public):
 
 def test_an_address_is_published_without_its_secrets():
     uri = "https://ann:pw@example.org/a b?id=7&access_token=abc&utm_medium=x#part"
-    assert address_of(source("", uri).source) == "https://example.org/a%20b?id=7"
+    assert public_address(source("", uri).source) == "https://example.org/a%20b?id=7"
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ from citewell.evidence.report import ANALYSIS, CONCLUSION, FINDINGS, SUMMARY
 from citewell.inference.language import estimate_tokens
 from citewell.loop.model import outline
 from citewell.loop.model.asker import Asker, Task
-from citewell.loop.model.brief import Brief
 from citewell.loop.model.effort import Effort
 from citewell.loop.model.lines import (
     RULES,
@@ -22,6 +21,7 @@ from citewell.loop.model.lines import (
 )
 from citewell.loop.model.outline import Outline, Theme
 from citewell.loop.model.quotebook import Quotebook, as_data, in_turns
+from citewell.loop.model.wishes import Wishes
 from citewell.loop.model.wording import label
 
 T = TypeVar("T")
@@ -87,7 +87,7 @@ class Author:
     """`about` is the question with all that the user added to it."""
 
     asker: Asker
-    brief: Brief
+    wishes: Wishes
     effort: Effort
     book: Quotebook
     about: str
@@ -95,7 +95,7 @@ class Author:
     async def outline(self, most: int) -> list[Theme]:
         task = Task(
             "outline",
-            self.brief.for_writing(outline.SYSTEM),
+            self.wishes.for_writing(outline.SYSTEM),
             self.about,
             outline.JOB.format(most=most),
             Outline,
@@ -143,7 +143,7 @@ class Author:
         return lines, list(dict.fromkeys(filter(None, gaps)))[:_MOST_GAPS]
 
     def _task(self, step: str, system: str, job: str, shape: type[T]) -> Task[T]:
-        system = self.brief.for_writing(system)
+        system = self.wishes.for_writing(system)
         return Task(step, system, self.about, job, shape, self.effort.prompt_tokens)
 
     def _fitting(self, sentences: int) -> int:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from citewell.checks.grammar import opening_pronoun, resolutions
 from citewell.evidence.claims import Claim
 from citewell.evidence.sources import Source
+from citewell.evidence.text import capitalised
 from citewell.evidence.words import words
 from citewell.loop.model.asker import Asker
 from citewell.loop.model.lines import Line
@@ -126,13 +127,10 @@ class Editor:
         """The entry, reworded or refused so that it does not lean on the sentence that is gone."""
         line, claim = replace(entry.line, text=_FOLLOWS.sub("", entry.line.text)), entry.claim
         if connective := _CONNECTIVE.match(line.text):
-            rest = line.text[connective.end() :]
-            line = replace(
-                line, text=rest[0].upper() + rest[1:] if rest.split()[0].islower() else rest
-            )
+            line = replace(line, text=capitalised(line.text[connective.end() :]))
         if opening_pronoun(line.text) and not line.inference:
             for meaning in resolutions(line.text, gone.text):
-                named = replace(line, text=meaning[0].upper() + meaning[1:])
+                named = replace(line, text=capitalised(meaning))
                 if (
                     meaning != line.text
                     and (new := self.vetter.claim(named)).verdict == "supported"

@@ -7,10 +7,10 @@ from functools import partial
 
 from citewell.loop.findings import Findings, Note, Result
 from citewell.loop.model.asker import Asker, Task
-from citewell.loop.model.brief import Brief
 from citewell.loop.model.effort import Effort
 from citewell.loop.model.fallback import Fallback
 from citewell.loop.model.quotebook import PICKED, Quotebook, distinct, in_turns, picked
+from citewell.loop.model.wishes import Wishes
 from citewell.loop.research import QuoteFinder
 
 _SYSTEM = """You take notes for a research report. You are shown passages, each with its quote \
@@ -44,7 +44,7 @@ class ModelFinder:
     asker: Asker
     local: QuoteFinder
     fallback: Fallback
-    brief: Brief
+    wishes: Wishes
     effort: Effort
 
     async def select_quotes(self, findings: Findings, results: list[Result]) -> tuple[Note, ...]:
@@ -67,7 +67,7 @@ class ModelFinder:
         topics = dict.fromkeys(
             q.topic for q in queries if findings.question not in (q.text, q.topic)
         )
-        lines = [self.brief.about(findings), *(f"Sub-question: {topic}" for topic in topics)]
+        lines = [self.wishes.about(findings), *(f"Sub-question: {topic}" for topic in topics)]
         tokens = self.effort.reading_tokens
         about = "\n".join(lines)
         return Task(

@@ -11,10 +11,10 @@ from citewell.loop.depth import Depth
 from citewell.loop.findings import Findings, Note, Plan, Query
 from citewell.loop.local.question import is_greeting
 from citewell.loop.model.asker import Asker, Task
-from citewell.loop.model.brief import Brief
 from citewell.loop.model.effort import EFFORTS
 from citewell.loop.model.fallback import Fallback
 from citewell.loop.model.quotebook import Quotebook, as_data, in_turns, picked
+from citewell.loop.model.wishes import Wishes
 from citewell.loop.model.wording import is_placeholder, without_new_addresses
 from citewell.loop.research import Planner
 
@@ -70,7 +70,7 @@ class ModelPlanner:
     asker: Asker
     local: Planner
     fallback: Fallback
-    brief: Brief
+    wishes: Wishes
     depth: Depth
     searches_web: bool
 
@@ -108,8 +108,8 @@ class ModelPlanner:
         effort = EFFORTS[self.depth.name]
         task = Task(
             "plan",
-            self.brief.for_planning(_SYSTEM),
-            self.brief.about(findings),
+            self.wishes.for_planning(_SYSTEM),
+            self.wishes.about(findings),
             self._job(findings),
             ResearchPlan,
             effort.prompt_tokens,

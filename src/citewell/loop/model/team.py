@@ -6,11 +6,11 @@ from dataclasses import replace
 from citewell.checks.checker import Checker
 from citewell.loop.depth import Depth
 from citewell.loop.model.asker import Asker
-from citewell.loop.model.brief import Brief
 from citewell.loop.model.effort import EFFORTS
 from citewell.loop.model.fallback import Fallback
 from citewell.loop.model.finder import ModelFinder
 from citewell.loop.model.planner import ModelPlanner
+from citewell.loop.model.wishes import Wishes
 from citewell.loop.model.writer import ModelWriter
 from citewell.loop.research import Team
 from citewell.ranking.relevance import Relevance
@@ -21,7 +21,7 @@ def model_team(
     writer: Asker,
     reader: Asker,
     local: Team,
-    brief: Brief,
+    wishes: Wishes,
     depth: Depth,
     searches_web: bool,
     relevance: Relevance,
@@ -31,8 +31,8 @@ def model_team(
     effort, fallback = EFFORTS[depth.name], Fallback(writer.model.events)
     reader = replace(reader, keep=effort.writing_calls)
     return Team(
-        ModelPlanner(reader, local.planner, fallback, brief, depth, searches_web),
-        ModelFinder(reader, local.finder, fallback, brief, effort),
-        ModelWriter(writer, local.writer, fallback, brief, depth, relevance, load_checker),
+        ModelPlanner(reader, local.planner, fallback, wishes, depth, searches_web),
+        ModelFinder(reader, local.finder, fallback, wishes, effort),
+        ModelWriter(writer, local.writer, fallback, wishes, depth, relevance, load_checker),
         writer.model.name,
     )

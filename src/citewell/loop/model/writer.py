@@ -14,7 +14,6 @@ from citewell.loop.depth import Depth
 from citewell.loop.findings import Draft, Findings, Query
 from citewell.loop.model.asker import Asker
 from citewell.loop.model.author import Author
-from citewell.loop.model.brief import Brief
 from citewell.loop.model.editor import Edited, Editor, Entry
 from citewell.loop.model.effort import EFFORTS
 from citewell.loop.model.extracts import better_answer, quoted_section, rival_quotes
@@ -24,6 +23,7 @@ from citewell.loop.model.outline import Theme, by_sub_question
 from citewell.loop.model.quotebook import Quotebook, picked
 from citewell.loop.model.repair import Repairer
 from citewell.loop.model.vetting import Vetter
+from citewell.loop.model.wishes import Wishes
 from citewell.loop.model.wording import invents
 from citewell.loop.research import Writer
 from citewell.ranking.relevance import Relevance
@@ -46,7 +46,7 @@ class ModelWriter:
     asker: Asker
     local: Writer
     fallback: Fallback
-    brief: Brief
+    wishes: Wishes
     depth: Depth
     relevance: Relevance
     load_checker: Callable[[], Awaitable[Checker]]
@@ -74,7 +74,7 @@ class ModelWriter:
 
     async def _write(self, findings: Findings, book: Quotebook, local: Draft) -> Draft:
         effort = EFFORTS[self.depth.name]
-        author = Author(self.asker, self.brief, effort, book, self.brief.about(findings))
+        author = Author(self.asker, self.wishes, effort, book, self.wishes.about(findings))
         edit = partial(self._edit, findings, book)
         body = await edit(await self._analysis(author), replace(self.asker, keep=_OVERVIEW_CALLS))
         self.asker.model.events.emit("status", "Writing the summary")

@@ -11,9 +11,10 @@ from citewell.evidence.report import signature
 from citewell.evidence.sources import Quote, Reading, Source, is_address
 from citewell.evidence.words import words
 from citewell.loop.review import ShownQuery
+from citewell.loop.review_report import queries_text
 from citewell.recipes.folder.selection import Choice
 from citewell.recipes.folder.workspace import COPIES, QUERIES
-from citewell.render.escaping import escape
+from citewell.render.escaping import autolink, escape
 
 MAX_QUOTED_WORDS = 300
 
@@ -91,13 +92,10 @@ def waiting_text(number: int, queries: Sequence[ShownQuery], root: Path) -> str:
     command = f"`citewell folder {shlex.quote(str(root))}`"
     if not queries:
         return f"To go on, run {command}."
-    listed = [
-        f"{q.number}. **{escape(q.text)}**  \n   {escape(q.reason)}".rstrip() for q in queries
-    ]
     advice = (
         f"Edit {escape(QUERIES)} if you wish. Then run {command}, with `--review` to stop again."
     )
-    return "\n\n".join([f"## Queries for Round {number}", "\n".join(listed), advice])
+    return f"{queries_text(number, queries)}\n\n{advice}"
 
 
 def place(source: Source, root: Path) -> str:
@@ -108,7 +106,7 @@ def place(source: Source, root: Path) -> str:
 
 def address(source: Source, root: Path = Path()) -> str:
     if is_address(source.uri):
-        return f"<{source.uri.replace(' ', '%20').replace('>', '%3E')}>"
+        return autolink(source.uri)
     return escape(place(source, root))
 
 

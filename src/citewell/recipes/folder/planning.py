@@ -5,10 +5,11 @@ Local files decide which of the guideline's points are asked, but no word of the
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
+from itertools import chain
 
 from citewell.evidence.words import terms, words
 from citewell.loop.findings import Query
+from citewell.loop.model.quotebook import in_turns
 from citewell.recipes.folder.material import Material
 from citewell.recipes.folder.outline import Outline, Part
 
@@ -50,7 +51,7 @@ def from_guideline(coverages: Sequence[Coverage], tried: Iterable[str]) -> list[
     ranked = sorted(coverages, key=lambda coverage: coverage.sources)
     tried = list(tried)
     tiers = [
-        _in_turns([untried(kind(coverage), tried) for coverage in ranked])
+        in_turns([untried(kind(coverage), tried) for coverage in ranked])
         for kind in (_unanswered, _singly_answered, _further)
     ]
     return untried(chain(*tiers), ())
@@ -87,7 +88,7 @@ def placed(queries: Iterable[Query], outline: Outline) -> list[Query]:
 
 def spread(queries: Sequence[Query]) -> list[Query]:
     topics = dict.fromkeys(query.topic for query in queries)
-    return _in_turns([[query for query in queries if query.topic == topic] for topic in topics])
+    return in_turns([[query for query in queries if query.topic == topic] for topic in topics])
 
 
 def untried(queries: Iterable[Query], tried: Iterable[str]) -> list[Query]:
@@ -134,7 +135,3 @@ def _further(coverage: Coverage) -> list[Query]:
             for angle, what in _ANGLES.items()
         ),
     ]
-
-
-def _in_turns(lists: Sequence[Sequence[Query]]) -> list[Query]:
-    return [query for query in chain(*zip_longest(*lists)) if query]

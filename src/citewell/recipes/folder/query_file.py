@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from citewell.evidence.report import SIGNATURE, signature
+from citewell.evidence.report import SIGNATURE
 from citewell.loop.findings import Query
 from citewell.recipes.audit.links import unescape
+from citewell.recipes.folder.pages import signed
 from citewell.render.escaping import escape
 
 _HELP = """<!-- Edit, delete or add queries, one a line. Reasons and sections are optional.
@@ -36,7 +37,7 @@ def render_queries(queries: Sequence[Query], run_id: str) -> str:
         notes = {"Reason": query.reason, "Section": query.topic}
         lines = [f"{indent}- {label}: {escape(text)}" for label, text in notes.items() if text]
         blocks.append("\n".join([f"{number}. {escape(query.text)}", *lines]))
-    return "\n\n".join([*blocks, "---", f"*{signature(run_id)}*"]) + "\n"
+    return signed(blocks, run_id)
 
 
 def parse_queries(text: str) -> list[Query]:

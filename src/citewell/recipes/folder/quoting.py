@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from citewell.evidence.claims import Claim
 from citewell.evidence.report import Section
+from citewell.evidence.text import capitalised
 from citewell.loop.findings import Draft
 from citewell.loop.local.excerpts import Excerpts
 from citewell.ranking.passages import Passage
@@ -89,4 +90,4 @@ def _heading(query: str, task: Assignment, topic: str) -> str | None:
         return None
     setting, _, point = query.partition(": ")
     point = point if point and topic and setting.startswith(topic.rstrip("?.")) else query
-    return point[:1].upper() + point[1:] if point.split()[0].islower() else point
+    return capitalised(point)

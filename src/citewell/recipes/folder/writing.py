@@ -101,8 +101,4 @@ def _repeats(claim: Claim, other: Claim) -> bool:
         return False
     if terms(claim.text) == terms(other.text):
         return True
-    is_verbatim = all(c.quotes and c.text.endswith(c.quotes[0].text) for c in (claim, other))
-    if not is_verbatim:
-        return False
-    ours, theirs = claim.quotes[0], other.quotes[0]
-    return ours.source == theirs.source and ours.start < theirs.end and theirs.start < ours.end
+    return bool(claim.verbatim and other.verbatim) and claim.quotes[0].overlaps(other.quotes[0])

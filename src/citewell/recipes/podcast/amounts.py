@@ -1,8 +1,8 @@
 """Says money, percentages and measures, alone or as ranges."""
 
 import re
-from collections.abc import Iterable
 
+from citewell.checks.units import any_of
 from citewell.recipes.podcast.numbers import cardinal, number, plural
 
 NUMBER = r"(?:\d{1,3}(?:,\d{2,3})*,\d{3}(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
@@ -12,10 +12,6 @@ def _table(entries: str) -> dict[str, str]:
     """From "km kms=kilometer; …". In a name, `*` marks a plural's s that is not at the end."""
     pairs = (entry.split("=") for entry in " ".join(entries.split()).split("; "))
     return {symbol: name for symbols, name in pairs for symbol in symbols.split()}
-
-
-def _any_of(symbols: Iterable[str]) -> str:
-    return "|".join(map(re.escape, sorted(symbols, key=len, reverse=True)))
 
 
 _CURRENCIES = _table(
@@ -46,7 +42,7 @@ _NO_PLURAL = ("percent", "mille", "times", "hertz", "yen", "yuan", "won", "horse
 _HUNDREDTHS = {"dollar": ("cent", "cents"), "euro": ("cent", "cents"), "pound": ("penny", "pence")}
 _SCALES = _table("k K=thousand; m M mn MM=million; b B bn Bn=billion; T tn trn=trillion")
 _SCALE_WORD = r"[ -](?:thousand|million|billion|trillion|lakh|crore)\b"
-_MONEY_SCALE = rf"{_SCALE_WORD}|(?: ?(?:{_any_of(_SCALES)}))\b(?![-/]\w{{1,2}}\b)"
+_MONEY_SCALE = rf"{_SCALE_WORD}|(?: ?(?:{any_of(_SCALES)}))\b(?![-/]\w{{1,2}}\b)"
 _COUNTED = (
     r" (?:people|users|customers|subscribers|members|visitors|viewers|views|downloads|followers|"
     r"residents|units|homes|households|jobs|barrels|tonnes|tons|tokens|parameters|records)\b"
@@ -54,7 +50,7 @@ _COUNTED = (
 # Away from money, a letter may be anything: 3M, 4K, 401k, 5m. Said as a letter, it is never wrong.
 _COUNT_SCALE = rf"{_SCALE_WORD}|(?:bn|mn|(?<!401)k|(?<=\.\d)[KMB])\b| ?[KmMB](?={_COUNTED})"
 _DIMENSION = re.compile(r"[ -](?:long|high|tall|wide|deep|thick|above|below|away|apart|across)\b")
-_CURRENCY = _any_of(_CURRENCIES)
+_CURRENCY = any_of(_CURRENCIES)
 _TO = r" ?[-–—] ?| to "
 _PER = r"(?: ?/ ?(?P<per>[A-Za-zµ]+[²³]?))?"
 _ARTICLE = r"(?P<article>\b[Aa]n? )?"
@@ -69,7 +65,7 @@ _MEASURE = re.compile(
     rf"{_ARTICLE}(?<![\w.])(?!(?:19|20)\d\d to \d{{1,3}}(?![\d,]))"
     rf"(?P<low>{NUMBER})(?P<low_scale>{_COUNT_SCALE})?"
     rf"(?:(?:{_TO})(?P<high>{NUMBER})(?P<high_scale>{_COUNT_SCALE})?)?"
-    rf"(?:(?P<joint>[ -]?)(?P<unit>{_any_of([*_UNITS, *_CURRENCIES])})(?![\w'’]|\.[a-z])"
+    rf"(?:(?P<joint>[ -]?)(?P<unit>{any_of([*_UNITS, *_CURRENCIES])})(?![\w'’]|\.[a-z])"
     rf"(?:\.(?= [a-z]))?{_PER}|\b)"
 )
 

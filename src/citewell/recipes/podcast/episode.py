@@ -22,7 +22,7 @@ from citewell.recipes.podcast.script import (
 from citewell.recipes.retelling.framing import Subject, is_safe_question
 from citewell.recipes.retelling.material import Material
 from citewell.recipes.retelling.points import ANSWER, FINDING, Point, best_first, leans_back
-from citewell.recipes.retelling.public import address_of, is_sentence, title_of
+from citewell.recipes.retelling.public import is_sentence, public_address, title_of
 from citewell.recipes.retelling.rewriter import Rewriter, Told
 from citewell.render.escaping import escape
 
@@ -205,4 +205,4 @@ def _entry(source: Source) -> str:
     weaker = "search snippet only" if source.kind == "snippet" else None
     details = ", ".join(filter(None, ((source.published_at or "")[:10], weaker)))
     entry = escape(f"{title_of(source)} ({details})" if details else title_of(source))
-    return f"{entry}: <{address}>" if (address := address_of(source)) else entry
+    return f"{entry}: <{address}>" if (address := public_address(source)) else entry

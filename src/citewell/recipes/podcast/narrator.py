@@ -7,7 +7,7 @@ from citewell.evidence.sources import Source
 from citewell.evidence.words import STOP_WORDS, terms
 from citewell.recipes.retelling.material import Material
 from citewell.recipes.retelling.points import Point, is_disputed, leans_back
-from citewell.recipes.retelling.public import address_of, as_sentence, is_sentence, title_of
+from citewell.recipes.retelling.public import as_sentence, is_sentence, public_address, title_of
 from citewell.web.addresses import host_of
 
 _CREDITS = ("According to {},", "Here's how {} puts it:", "This is from {}:")
@@ -76,7 +76,7 @@ class Narrator:
 
 def _spoken_name(source: Source, label: str) -> str:
     """Its title, less the site's name after it. A long one is too much for the ear."""
-    title, address = title_of(source), address_of(source)
+    title, address = title_of(source), public_address(source)
     # A file with no title has only its own name, and the label may be the line that it opens with.
     if not address and title.islower() and set(terms(title)) < set(terms(label)):
         title = label

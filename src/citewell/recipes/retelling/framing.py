@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from citewell.checks.language import language_of
 from citewell.evidence.report import ANALYSIS, AUDIT_KINDS, CONCLUSION, FINDINGS, SUMMARY, Report
 from citewell.evidence.sentences import split_prose
-from citewell.evidence.text import shorten
+from citewell.evidence.text import capitalised, shorten
 from citewell.evidence.words import terms
 from citewell.loop.local.question import topic_of
 from citewell.recipes.retelling.public import plain, title_of
@@ -56,8 +56,7 @@ class Subject:
 
     @property
     def title(self) -> str:
-        is_plain = self.text.split(" ", 1)[0].islower()
-        return self.text[0].upper() + self.text[1:] if is_plain else self.text
+        return capitalised(self.text)
 
 
 def subject_of(run: Report, told: Sequence[str]) -> Subject:

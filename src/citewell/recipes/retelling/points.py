@@ -18,6 +18,7 @@ from citewell.evidence.report import (
     Section,
 )
 from citewell.evidence.sources import Quote, Reading, Source
+from citewell.evidence.text import capitalised
 from citewell.evidence.words import terms
 from citewell.recipes.retelling.framing import HEADING_WORDS, USUAL_SECTIONS, is_safe_heading
 from citewell.recipes.retelling.public import is_sentence, plain, title_of
@@ -209,7 +210,7 @@ def _point(claim: Claim, section: str, run: Report, reading: Callable[[Source], 
     label = _quoted_label(claim, run)
     text = plain(claim.text if label is None else claim.quotes[0].text, run.sources)
     if label is None and (connective := _CONNECTIVE.match(text)):
-        text = text[connective.end() :][:1].upper() + text[connective.end() + 1 :]
+        text = capitalised(text[connective.end() :])
     point = Point(text, (claim,), rank=_RANKS.get(section, DETAIL), is_quoted=label is not None)
     if claim.cell:
         return replace(point, label=plain(claim.cell.row, run.sources), topic=claim.cell.column)
@@ -244,7 +245,7 @@ def _with_subject(
     meant = resolve(point.text, context, _readings(claim, run, reading), claim.quotes).text
     if meant == point.text:
         return None
-    return replace(point, text=plain(meant[0].upper() + meant[1:], run.sources))
+    return replace(point, text=plain(capitalised(meant), run.sources))
 
 
 def _reads_well(point: Point) -> bool:

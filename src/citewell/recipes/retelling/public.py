@@ -60,8 +60,8 @@ def title_of(source: Source) -> str:
     return shorten(without_paths(title, [source]), _LONGEST_TITLE)
 
 
-def address_of(source: Source) -> str | None:
-    """None for a source that is not on the web."""
+def public_address(source: Source) -> str | None:
+    """Without a password or key. None for a source that is not on the web."""
     if not is_address(source.uri):
         return None
     parts = urlsplit(without_extras(source.uri))

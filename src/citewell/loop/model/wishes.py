@@ -6,7 +6,7 @@ from citewell.loop.findings import Findings
 
 
 @dataclass(frozen=True)
-class Brief:
+class Wishes:
     """`scope` holds the scoping questions that the user answered, each with its answer."""
 
     audience: str | None = None
@@ -15,8 +15,8 @@ class Brief:
     scope: tuple[str, ...] = ()
 
     def about(self, findings: Findings) -> str:
-        wishes = [f"The user adds: {wish}" for wish in (*self.scope, *findings.guidance)]
-        return "\n".join([f"Question: {findings.question}", *wishes])
+        added = [f"The user adds: {wish}" for wish in (*self.scope, *findings.guidance)]
+        return "\n".join([f"Question: {findings.question}", *added])
 
     def for_planning(self, system: str) -> str:
         if not self.instructions:
