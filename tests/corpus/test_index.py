@@ -2,15 +2,16 @@ import asyncio
 import shutil
 import subprocess
 import sys
+from concurrent.futures import Future
 
 import pytest
 
 from citewell.api.sources import search_sources
 from citewell.control.events import Events
-from citewell.corpus import embedding, intake
+from citewell.corpus import building, embedding, intake
 from citewell.corpus.folder import Folders, index_location
 from citewell.corpus.intake import Intake
-from citewell.errors import InputError
+from citewell.errors import InputError, UnreadableError
 from citewell.parts import Parts
 from citewell.settings import load_settings
 from tests.documents import write_folder
@@ -180,3 +181,19 @@ def test_an_index_of_an_earlier_format_is_removed(tmp_path, home):
     location = index_location(home, "", tmp_path)
     (earlier := location.with_name("1-" + location.name.partition("-")[2])).mkdir()
     assert index_location(home, "", tmp_path).exists() and not earlier.exists()
+
+
+@pytest.mark.parametrize("stopped", [False, True])
+async def test_the_readers_index_every_file_or_are_stood_in_for(tmp_path, monkeypatch, stopped):
+    monkeypatch.setattr(building, "_BATCH_TEXT", 30)
+    monkeypatch.setattr(building, "_LARGE_TEXT", 100)
+    write_folder(notes(tmp_path, 70), {"long.txt": "Lentils are good. " * 10})
+    parts, given = Parts(load_settings(), Events()), []
+    (failed := Future()).set_exception(UnreadableError("reading was stopped"))
+    submit = (lambda _: failed) if stopped else parts.readers.submit
+    monkeypatch.setattr(parts.readers, "submit", lambda work: given.append(work) or submit(work))
+    [folder] = await parts.folders([str(tmp_path)])
+    assert len(given) > 20 and folder.words.size == 71
+    for term, text in (("0", "Note number 0."), ("9", "Note number 9."), ("lentil", "Lentils")):
+        [entry] = folder.words.search([term], 5)
+        assert folder.passage(entry).text.startswith(text)

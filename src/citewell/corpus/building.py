@@ -2,21 +2,37 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from citewell.control.events import Events
+from citewell.corpus.records import Record, each_record, records_of
 from citewell.corpus.vectors import KEY, Keys
 from citewell.corpus.word_index import WordIndex, write_index
-from citewell.errors import InputError
-from citewell.ranking.passages import Passage, each_passage
+from citewell.errors import InputError, UnreadableError
+from citewell.evidence.sources import Reading
+from citewell.readers.pool import ReaderPool
 from citewell.store.files import Files
+
+# A reader is given about this many characters at a time, and this many such batches are under way.
+_BATCH_TEXT = 100_000
+_UNDER_WAY = 16
+# The records of a longer text are never all in memory at once.
+_LARGE_TEXT = 2_000_000
 
 
 def update_index(
-    root: Path, location: Path, files: Files, stamps: dict[str, str], events: Events
+    root: Path,
+    location: Path,
+    files: Files,
+    stamps: dict[str, str],
+    readers: ReaderPool | None,
+    events: Events,
 ) -> Keys:
     """Indexes the files whose stamps have changed, and returns the keys of all passages."""
     # Each file's stamp and the keys of its passages, which the word index is too slow to list.
@@ -29,8 +45,9 @@ def update_index(
         shutil.rmtree(location / "words", ignore_errors=True)
     if stamps != indexed:
         stale = sorted({path for path, _ in stamps.items() ^ indexed.items()})
+        records = _records(_readings(root, files, stale, events), readers)
         try:
-            written = write_index(location / "words", _passages(root, files, stale, events))
+            written = write_index(location / "words", stale, records)
             keys |= {path: np.array(new, KEY).tobytes().hex() for path, new in written.items()}
             keys = {path: keys[path] for path in sorted(stamps)}
             manifest.write_text(json.dumps([stamps, keys]))
@@ -39,11 +56,42 @@ def update_index(
     return np.frombuffer(bytes.fromhex("".join(keys.values())), KEY)
 
 
-def _passages(
+def _readings(
     root: Path, files: Files, paths: list[str], events: Events
-) -> Iterator[tuple[str, Iterator[Passage]]]:
+) -> Iterator[tuple[str, Reading]]:
     for done, path in enumerate(paths, 1):
-        reading = files.reading(str(root), path)
-        yield path, each_passage(reading) if reading else iter(())
+        if reading := files.reading(str(root), path):
+            yield path, reading
         if done % 50 == 0 or done == len(paths):
             events.progress(f"Indexing {root.name}", done, len(paths))
+
+
+def _records(
+    readings: Iterator[tuple[str, Reading]], readers: ReaderPool | None
+) -> Iterator[Record]:
+    """Made by the readers, on all cores, where there is enough text. The order never varies."""
+    under_way: deque[tuple[Future[list[Record]], Callable[[], list[Record]]]] = deque()
+    batch: dict[str, Reading] = {}
+    size = 0
+    for path, reading in readings:
+        if readers is None or len(reading.snapshot.text) > _LARGE_TEXT:
+            yield from each_record(path, reading)
+            continue
+        batch[path] = reading
+        if (size := size + len(reading.snapshot.text)) >= _BATCH_TEXT:
+            work = partial(records_of, batch)
+            under_way.append((readers.submit(work), work))
+            batch, size = {}, 0
+        if len(under_way) >= _UNDER_WAY:
+            yield from _result(*under_way.popleft())
+    while under_way:
+        yield from _result(*under_way.popleft())
+    yield from records_of(batch)
+
+
+def _result(future: Future[list[Record]], work: Callable[[], list[Record]]) -> list[Record]:
+    """A reader that was stopped must not cost the index its files."""
+    try:
+        return future.result()
+    except UnreadableError:
+        return work()

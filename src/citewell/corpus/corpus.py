@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from citewell.control.events import Events
 from citewell.corpus.folder import Folder
-from citewell.corpus.word_index import Entry
+from citewell.corpus.records import Entry
 from citewell.evidence.sources import Reading, Source
 from citewell.evidence.words import terms
 from citewell.inference.embedder import Embedder

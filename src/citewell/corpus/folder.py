@@ -14,13 +14,15 @@ from citewell.control.events import Events
 from citewell.corpus.building import update_index
 from citewell.corpus.embedding import Embedding
 from citewell.corpus.intake import Intake
-from citewell.corpus.vectors import Vectors
-from citewell.corpus.word_index import Entry, WordIndex
+from citewell.corpus.records import Entry
+from citewell.corpus.vectors import Keys, Vectors
+from citewell.corpus.word_index import WordIndex
 from citewell.errors import InputError
 from citewell.evidence.sources import Reading
 from citewell.evidence.text import sha256
 from citewell.inference.embedder import Embedder
 from citewell.ranking.passages import Passage
+from citewell.readers.pool import ReaderPool
 from citewell.store.documents import Copy
 from citewell.store.files import Files
 
@@ -30,17 +32,14 @@ _KEPT_LOADED = 32
 
 
 class Folder:
-    """The index as it was when opened. Blocking, and safe to share between threads.
-
-    Opening one brings its index up to date, for which the caller holds the lock of `location`.
-    """
+    """The index as it was when opened. Blocking, and safe to share between threads."""
 
     def __init__(
-        self, root: Path, location: Path, files: Files, stamps: dict[str, str], events: Events
+        self, root: Path, location: Path, files: Files, stamps: dict[str, str], keys: Keys
     ) -> None:
         self.root = root
         self.stamps = stamps
-        self._keys = update_index(root, location, files, stamps, events)
+        self._keys = keys
         self.words = WordIndex(location / "words")
         self._location = location
         self._embeddings: dict[str, Embedding] = {}
@@ -105,7 +104,7 @@ class Folders:
                     folder = opened.folder
                 else:
                     folder = await asyncio.to_thread(
-                        Folder, root, location, self._files, stamps, events
+                        _indexed, root, location, self._files, stamps, intake.readers, events
                     )
                 opened = _Opened(folder, notices, listed_at)
             return self._use(place, opened, events)
@@ -120,7 +119,9 @@ class Folders:
             else:
                 states = await asyncio.to_thread(files.states, copy.root)
                 stamps = {path: s.stamp for path, s in states.items() if s.problem is None}
-                folder = await asyncio.to_thread(Folder, root, location, files, stamps, events)
+                folder = await asyncio.to_thread(
+                    _indexed, root, location, files, stamps, None, events
+                )
             return self._use(copy.place, _Opened(folder, copy.notices, 0), events)
 
     def _use(self, place: str, opened: _Opened, events: Events) -> Folder:
@@ -130,6 +131,18 @@ class Folders:
         for notice in opened.notices:
             events.notice(notice)
         return opened.folder
+
+
+def _indexed(
+    root: Path,
+    location: Path,
+    files: Files,
+    stamps: dict[str, str],
+    readers: ReaderPool | None,
+    events: Events,
+) -> Folder:
+    keys = update_index(root, location, files, stamps, readers, events)
+    return Folder(root, location, files, stamps, keys)
 
 
 def index_location(home: Path, place: str, root: Path) -> Path:

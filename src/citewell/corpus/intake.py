@@ -27,7 +27,7 @@ _NOT_A_DOCUMENT = "it is not a document"
 class Intake:
     def __init__(self, files: Files, readers: ReaderPool, events: Events) -> None:
         self._files = files
-        self._readers = readers
+        self.readers = readers
         self._events = events
 
     async def update(
@@ -83,7 +83,7 @@ class Intake:
 
     async def _read(self, root: Path, path: Path) -> Reading | str:
         try:
-            document = await self._readers.read_file(path)
+            document = await self.readers.read_file(path)
         except NotADocumentError:
             return _NOT_A_DOCUMENT
         except UnreadableError as error:

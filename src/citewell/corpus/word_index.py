@@ -1,32 +1,14 @@
 """The word index of one folder, on tantivy."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
 import tantivy
 from tantivy import Occur, Query
 
-from citewell.evidence.words import spaced_terms
-from citewell.ranking.overlap import name_terms
-from citewell.ranking.passages import Passage
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A passage as the index holds it. Its text stays in the store."""
-
-    key: int
-    path: str
-    snapshot_id: str
-    start: int
-    end: int
-    heading: str
-    subjects: Sequence[str]
-    opens_in_code: bool = False
+from citewell.corpus.records import Entry, Record
 
 
 def _schema() -> tantivy.Schema:
@@ -44,7 +26,7 @@ _SCHEMA = _schema()
 
 
 def write_index(
-    folder: Path, files: Iterable[tuple[str, Iterable[Passage]]]
+    folder: Path, paths: Sequence[str], records: Iterable[Record]
 ) -> dict[str, list[int]]:
     """Replaces the passages of these files, all at once, and returns the keys of the new ones.
 
@@ -52,33 +34,25 @@ def write_index(
     """
     folder.mkdir(parents=True, exist_ok=True)
     writer = tantivy.Index(_SCHEMA, str(folder)).writer(heap_size=64_000_000, num_threads=1)
-    keys: dict[str, list[int]] = {}
-    for path, passages in files:
+    for path in paths:
         writer.delete_documents_by_term("path", path)
-        keys[path] = []
-        for passage in passages:
-            key, document = _document(path, passage)
-            keys[path].append(key)
-            writer.add_document(document)
+    keys: dict[str, list[int]] = {path: [] for path in paths}
+    for record in records:
+        keys[record.path].append(record.key)
+        writer.add_document(_document(record))
     writer.commit()
     writer.wait_merging_threads()
     return keys
 
 
-def _document(path: str, passage: Passage) -> tuple[int, tantivy.Document]:
-    text = passage.in_context
-    # Named by content, so that an edit to a file keeps the vectors of its other passages.
-    key = int.from_bytes(hashlib.sha256(text.encode()).digest()[:8])
-    place = [path, passage.source.snapshot_id, passage.start, passage.end]
-    entry = [key, *place, passage.heading, passage.subjects, passage.opens_in_code]
-    subject_terms = dict.fromkeys(term for name in passage.subjects for term in name_terms(name))
+def _document(record: Record) -> tantivy.Document:
     document = tantivy.Document()
-    document.add_text("path", path)
-    document.add_text("key", str(key))
-    document.add_text("text", spaced_terms(text))
-    document.add_text("subject", " ".join(subject_terms))
-    document.add_bytes("entry", json.dumps(entry).encode())
-    return key, document
+    document.add_text("path", record.path)
+    document.add_text("key", str(record.key))
+    document.add_text("text", record.text_terms)
+    document.add_text("subject", record.subject_terms)
+    document.add_bytes("entry", record.entry)
+    return document
 
 
 class WordIndex:

@@ -39,7 +39,7 @@ _IRREGULAR = {
 }
 
 _REMEMBERED_LENGTH = 40
-_MOST_REMEMBERED = 200_000
+_MOST_REMEMBERED = 100_000
 
 # With no cache of its own, which behind that of `stem` would only cost time.
 _stemmer = Stemmer.Stemmer("english", 0)

@@ -8,16 +8,21 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any, TypeVar
 
 from citewell.control.cores import usable_cores
 from citewell.errors import UnreadableError
 from citewell.evidence.sources import Document
 from citewell.readers.limits import ReadLimits
-from citewell.readers.worker import Request, cannot_open
+from citewell.readers.worker import Request, cannot_open, read_content
+
+T = TypeVar("T")
 
 # The parent's import path comes last, so that a user's `email.py` shadows nothing.
 _START = "import sys; sys.path += sys.argv[1:]; from citewell.readers.worker import main; main()"
@@ -40,13 +45,13 @@ class _Worker:
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
 
-    def ask(self, request: Request) -> Document | UnreadableError:
+    def ask(self, request: Request) -> object:
         assert self.process.stdin and self.process.stdout
         started = time.monotonic()
         try:
             pickle.dump(request, self.process.stdin)
             self.process.stdin.flush()
-            reply: Document | UnreadableError = pickle.load(self.process.stdout)
+            reply = pickle.load(self.process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             self.stop()
             seconds = request.limits.seconds
@@ -68,7 +73,7 @@ class _Worker:
 @dataclass(eq=False)
 class _Job:
     request: Request
-    result: Future[Document] = field(default_factory=Future)
+    result: Future[Any] = field(default_factory=Future)
     worker: _Worker | None = None
 
 
@@ -92,7 +97,7 @@ class ReaderPool:
             raise UnreadableError("it is not a regular file")
         self._limits.check_file(status.st_size)
         # The worker opens the file, so a read that is still waiting holds no more than its path.
-        return await self._read(Request(path.absolute(), path.name, None, whole_page, self._limits))
+        return await self._read(path.absolute(), path.name, None, whole_page)
 
     async def read_bytes(
         self,
@@ -103,7 +108,11 @@ class ReaderPool:
         whole_page: bool = False,
     ) -> Document:
         self._limits.check_file(len(data))
-        return await self._read(Request(data, name, content_type, whole_page, self._limits))
+        return await self._read(data, name, content_type, whole_page)
+
+    def submit(self, work: Callable[[], T]) -> Future[T]:
+        """For more work on what was read. `work` is pickled, and fails as a read does."""
+        return self._queued(work).result
 
     def warm(self) -> None:
         """Starts the workers without waiting for them."""
@@ -125,8 +134,8 @@ class ReaderPool:
             for _ in range(self._size):
                 jobs.put(None)
 
-    async def _read(self, request: Request) -> Document:
-        job = _Job(request)
+    def _queued(self, work: Callable[[], object]) -> _Job:
+        job = _Job(Request(work, self._limits))
         with self._lock:
             if self._jobs is None:
                 self._jobs = queue.SimpleQueue()
@@ -134,8 +143,16 @@ class ReaderPool:
                 for _ in range(self._size):
                     threading.Thread(target=self._serve, args=(self._jobs,), daemon=True).start()
             self._jobs.put(job)
+        return job
+
+    async def _read(
+        self, content: Path | bytes, name: str, content_type: str | None, whole_page: bool
+    ) -> Document:
+        work = partial(read_content, content, name, content_type, whole_page, self._limits)
+        job = self._queued(work)
+        result: Future[Document] = job.result
         try:
-            return await asyncio.wrap_future(job.result)
+            return await asyncio.wrap_future(result)
         except asyncio.CancelledError:
             with self._lock:
                 if job.worker:
@@ -152,7 +169,7 @@ class ReaderPool:
                     job.result.set_exception(error)
             del job  # or this thread would hold the last document for as long as it waits
 
-    def _run(self, job: _Job, jobs: object) -> Document:
+    def _run(self, job: _Job, jobs: object) -> object:
         with self._lock:
             if jobs is not self._jobs:
                 raise UnreadableError(_STOPPED)

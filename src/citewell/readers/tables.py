@@ -18,7 +18,7 @@ _TOP = 12
 
 def table_lines(cells: Iterable[Sequence[Cell]], heads: int | None) -> Iterator[Inline]:
     """One line a row. `heads` counts the rows of the header; None where the format does not say."""
-    rows = [[None if cell is None else tidy_inline(cell) for cell in row] for row in cells]
+    rows: list[_Row] = [[None if c is None else tidy_inline(c) for c in row] for row in cells]
     heads = None if heads is None else sum(map(any, rows[:heads]))
     rows = list(filter(any, rows))
     start = _titles(rows, heads)

@@ -7,6 +7,7 @@ import pickle
 import queue
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,11 +20,20 @@ from citewell.readers.limits import MB, ReadLimits
 
 @dataclass(frozen=True)
 class Request:
-    content: Path | bytes
-    name: str
-    content_type: str | None
-    whole_page: bool
+    """`work` is a function that a worker can import, with its arguments bound."""
+
+    work: Callable[[], object]
     limits: ReadLimits
+
+
+def read_content(
+    content: Path | bytes, name: str, content_type: str | None, whole_page: bool, limits: ReadLimits
+) -> Document:
+    try:
+        data = content.read_bytes() if isinstance(content, Path) else content
+    except OSError as error:
+        raise cannot_open(error) from error
+    return read_bytes(data, name, content_type=content_type, whole_page=whole_page, limits=limits)
 
 
 def main() -> None:
@@ -49,21 +59,12 @@ def _listen(requests: "queue.SimpleQueue[Request]") -> None:
         os._exit(0)
 
 
-def _answer(request: Request) -> Document | UnreadableError:
+def _answer(request: Request) -> object:
     _cap_memory(request.limits)
     # This timer needs no interpreter lock, so it also ends a parser that is stuck in C.
     faulthandler.dump_traceback_later(request.limits.seconds, exit=True)
     try:
-        content = request.content
-        return read_bytes(
-            content.read_bytes() if isinstance(content, Path) else content,
-            request.name,
-            content_type=request.content_type,
-            whole_page=request.whole_page,
-            limits=request.limits,
-        )
-    except OSError as error:
-        return cannot_open(error)
+        return request.work()
     except UnreadableError as error:
         return error
     finally:
