@@ -191,3 +191,5 @@ async def test_with_no_model_a_follow_up_is_about_the_last_answer_or_asks_back(w
     assert texts(turn.claims()) == ["It has seven engineers and sits in Rotterdam."]
     turn = await world.ask("Where is it based?", run=run.id, thread="other")
     assert turn.extras["answer"].endswith("?") and not tool_uses(turn) and exit_status(turn) == 0
+    turn = await world.ask("That team is where?", run=run.id, thread="other", sources=(LARKSPUR,))
+    assert turn.extras["answer"].count("Rotterdam") == 1 and "Basel" not in turn.extras["answer"]

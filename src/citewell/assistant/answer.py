@@ -41,7 +41,7 @@ class Answer:
         """For what code has made itself."""
         line = object()
         for claim in claims:
-            if all(claim.text != other.text for other in self.claims):
+            if not any(_repeats(claim, other) for other in self.claims):
                 self._add(claim, line)
 
     def reconsider(self) -> None:
@@ -60,3 +60,8 @@ class Answer:
         self._line = line
         self.claims.append(replace(claim, block=block))
         self._show(self.claims[-1])
+
+
+def _repeats(claim: Claim, other: Claim) -> bool:
+    """A lookup and a search of the thread's sources often quote the same words."""
+    return claim.text == other.text or (claim.text in other.text and claim.cites == other.cites)

@@ -33,7 +33,7 @@ def standalone(message: str, earlier: Sequence[Report]) -> str | None:
 
     "And Oslo?" becomes the question before it.
     """
-    turns = [turn for turn in earlier if not is_greeting(turn.question)][-_TURNS_FOLLOWED:]
+    turns = [turn for turn in earlier if not _is_aside(turn)][-_TURNS_FOLLOWED:]
     if not turns:
         return message
     *before, last = turns
@@ -53,6 +53,12 @@ def standalone(message: str, earlier: Sequence[Report]) -> str | None:
     if meant := _antecedent(pronoun[0].lower(), asked, answer):
         return message[: pronoun.start()] + meant + message[pronoun.end() :]
     return message if len(terms(message)) > _FEW_TERMS else None
+
+
+def _is_aside(turn: Report) -> bool:
+    """A greeting, or a message that got only a question back, leaves the subject as it was."""
+    asked_back = not turn.quotes() and any(claim.text.endswith("?") for claim in turn.claims())
+    return asked_back or is_greeting(turn.question)
 
 
 def _called(noun: str, text: str) -> Iterable[str]:
