@@ -105,6 +105,7 @@ def measure(folder, home):
     bare = job(home, "bare-index", folder, home / "bare")
     yield "Passages", int(bare.output)
     yield "Reading and a bare word index, s", bare.seconds
+    yield "Reading and a bare word index, CPU s", bare.cpu_seconds
     first = ask(home, folder, QUESTIONS[0])
     again = ask(home, folder, QUESTIONS[0])
     yield "First answer, s", first.seconds

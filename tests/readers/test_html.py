@@ -183,3 +183,30 @@ def test_a_manual_gives_all_of_its_marked_text_but_its_contents(head):
 
 def test_a_manual_with_nothing_in_its_marked_place_is_read_as_any_page():
     assert LAST in text(manual(""))
+
+
+@pytest.mark.parametrize(
+    ("below", "is_kept"),
+    [
+        (
+            "<em>The northern quay at low tide, seen from the old lighthouse on the point</em>",
+            False,
+        ),
+        ("Cranes at work on the northern quay of the harbour in the early morning", False),
+        ("<em>The quay, seen here from the old lighthouse, was opened in the spring.</em>", True),
+        ("Timber, grain, salt and coal, all landed on the <em>northern</em> quay alone", True),
+    ],
+)
+def test_an_unmarked_label_below_a_picture_is_a_caption(below, is_kept):
+    alt = "Cranes at work on the northern quay of the harbour in the early morning"
+    assert bool(between(f'<p><img src="a.jpg" alt="{alt}"></p><p>{below}</p>')) == is_kept
+
+
+@pytest.mark.parametrize(
+    ("headline", "is_kept"),
+    [("Trade in the old port doubles after the dredging", False), ("Ships return", True)],
+)
+def test_a_headline_that_is_nearly_the_title_is_left_out(headline, is_kept):
+    title = '<meta property="og:title" content="Trade in the port doubles after the dredging">'
+    page = site(f"<h1>{headline}</h1><p>{FIRST}</p><p>{LAST}</p>", title)
+    assert (headline in text(page)) == is_kept

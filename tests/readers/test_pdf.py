@@ -178,13 +178,15 @@ def test_refusals_give_their_reason(file, reason):
         ("ts", "page 2 has no text layer"),
         ("sssts tb", "pages 1–3, 5 have no text layer"),
         ("ts" * 10, "pages 2, 4, 6, 8, 10, 12, 14, 16 and 2 more have no text layer"),
-        ("t ib", None),
+        ("tcc", "pages 2–3 have no text layer"),
+        ("t ibb", None),
     ],
 )
 def test_scanned_pages_among_others_are_named(pages, note):
     kinds = {
         "t": column(72, 700, LEFT),
         "s": PICTURE + at(280, 40, "Copy"),
+        "c": PICTURE + at(280, 40, "Scanned with a pocket scanner"),
         " ": "",
         "i": PICTURE.replace("500 0 0 700", "200 0 0 200"),
         "b": PICTURE + column(72, 700, LEFT),

@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from copy import deepcopy
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from itertools import pairwise
 
 from lxml import etree
@@ -20,6 +21,7 @@ from citewell.readers.wrapping import SENTENCE_END
 _NOT_LETTERS = re.compile(r"[\W_]+")
 # A stretch of this many letters is too long to match by chance.
 _PROBE = 24
+_LONGEST_LABEL = 120
 _LOOSE = "citewell-loose"
 _CAPTION = re.compile(r"caption|(?:photo|image).?credit", re.IGNORECASE)
 _NUMBERED_CAPTION = re.compile(r"\s*[^\W\d]+\.? ?\d+[.:]")
@@ -60,11 +62,25 @@ class _Block:
     def is_photo_caption(self) -> bool:
         """A numbered caption belongs to a paper, and often states its finding."""
         holders = [self.element, self.element.getparent()]
-        is_caption = any(
+        is_caption = self._labels_a_picture() or any(
             e.tag == "figcaption" or _CAPTION.search(e.get("class", "")) for e in holders
         )
         is_prose = self.element.tag not in ("table", "pre")
         return is_caption and is_prose and not _NUMBERED_CAPTION.match(self.text)
+
+    def _labels_a_picture(self) -> bool:
+        """A phrase right below a picture that is set in italics, or repeats its `alt` text."""
+        above = self.element.getprevious()
+        is_phrase = len(self.letters) < _LONGEST_LABEL and not SENTENCE_END.search(
+            self.text.strip()
+        )
+        if above is None or self.is_heading or not is_phrase:
+            return False
+        pictures = list(above.iter("img"))
+        if not pictures or any(map(str.strip, above.itertext())):
+            return False
+        italic = "".join(self.element.xpath(".//text()[ancestor::em or ancestor::i]"))
+        return self.letters in map(_letters, [italic, *(p.get("alt", "") for p in pictures)])
 
 
 def find_article(root: Element, title: str) -> Article | None:
@@ -222,7 +238,10 @@ def _without_trimmings(blocks: list[_Block]) -> list[_Block]:
 def _is_title(block: _Block, title: str) -> bool:
     title = _letters(title).lower()
     is_most_of_it = block.element.tag == "h1" or 2 * len(block.letters) > len(title)
-    return is_most_of_it and block.letters.lower() in title
+    headline = block.letters.lower()
+    # Sites often shorten a headline by a word to make the title.
+    is_alike = SequenceMatcher(None, headline[:200], title[:200]).ratio() >= 0.9
+    return is_alike or (is_most_of_it and headline in title)
 
 
 def _paragraphs(found: Element) -> Element:

@@ -1,5 +1,6 @@
 """The pages of a PDF that are only pictures. Their words, if they have any, cannot be read."""
 
+from collections import Counter
 from itertools import groupby
 
 import pypdfium2
@@ -9,6 +10,8 @@ from citewell.readers.pdf_lines import Line
 
 # A scan may carry a stamp or a page number as its only text.
 _STAMP = 20
+# "Scanned with ..." is longer, but stands alone on more than one page.
+_REPEATED_STAMP = 80
 # A smaller picture on a page of its own is an illustration.
 _PAGE_SHARE = 0.5
 _MOST_RANGES = 8
@@ -16,13 +19,18 @@ _MOST_RANGES = 8
 
 def unread_pages(pdf: pypdfium2.PdfDocument, pages: list[list[Line]]) -> str:
     """Says which pages are scans, if any are. Refuses a file that has no other text."""
-    sizes = [sum(len(line.text) for line in page) for page in pages]
-    is_bare = sum(sizes) < _STAMP * len(pages)
-    shares = {n: _pictured(pdf, n) for n, size in enumerate(sizes) if is_bare or size < _STAMP}
-    pictured = sum(map(bool, shares.values()))
-    if is_bare and pictured and (not any(pages) or pictured == len(pages)):
-        raise UnreadableError("it is a scan with no text layer")
-    scans = [n + 1 for n, share in shares.items() if share >= _PAGE_SHARE and sizes[n] < _STAMP]
+    texts = ["".join(line.text for line in page) for page in pages]
+    if sum(map(len, texts)) < _STAMP * len(pages):
+        pictured = [_pictured(pdf, number) > 0 for number in range(len(pages))]
+        if any(pictured) and (all(pictured) or not any(pages)):
+            raise UnreadableError("it is a scan with no text layer")
+    copies = Counter(texts)
+    scans = [
+        number + 1
+        for number, text in enumerate(texts)
+        if len(text) < (_REPEATED_STAMP if copies[text] > 1 else _STAMP)
+        and _pictured(pdf, number) >= _PAGE_SHARE
+    ]
     if len(scans) > 1:
         return f"pages {_ranges(scans)} have no text layer"
     return f"page {scans[0]} has no text layer" if scans else ""
