@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from citewell.control.events import Events
@@ -17,11 +18,33 @@ from citewell.store.files import Files, FileState
 
 # Twice the most readers, so that none is idle while a batch is stored.
 _LANES = 16
-# A lane stores what it has read when it has this many files or characters.
-_BATCH_FILES = 32
-_BATCH_TEXT = 500_000
+# What was read is stored once it comes to this many files or characters.
+_BATCH_FILES = 64
+_BATCH_TEXT = 2_000_000
 _MAX_NOTICES = 10
 _NOT_A_DOCUMENT = "it is not a document"
+
+
+class _Recorder:
+    """Stores what was read of one root in batches, one at a time."""
+
+    def __init__(self, files: Files, root: Path) -> None:
+        self._files, self._root = files, str(root)
+        self._batch: list[tuple[str, str, Reading | str]] = []
+        self._size = 0
+        self._turn = asyncio.Lock()
+        self.states: dict[str, FileState] = {}
+
+    async def add(self, path: str, stamp: str, outcome: Reading | str) -> None:
+        self._batch.append((path, stamp, outcome))
+        self._size += len(outcome.snapshot.text) if isinstance(outcome, Reading) else 0
+        if len(self._batch) >= _BATCH_FILES or self._size >= _BATCH_TEXT:
+            await self.flush()
+
+    async def flush(self) -> None:
+        batch, self._batch, self._size = self._batch, [], 0
+        async with self._turn:
+            self.states.update(await asyncio.to_thread(self._files.record, self._root, batch))
 
 
 class Intake:
@@ -52,25 +75,13 @@ class Intake:
 
     async def _read_all(self, root: Path, stamps: dict[str, str]) -> dict[str, FileState]:
         """Each lane takes the next file when it is free, so a slow file holds up no other."""
-        waiting, done = iter(stamps), 0
-        states: dict[str, FileState] = {}
+        waiting, finished, recorder = iter(stamps), count(1), _Recorder(self._files, root)
 
         async def lane() -> None:
-            nonlocal done
-            batch, size = [], 0
             for path in waiting:
-                outcome = await self._read(root, Path(path))
-                batch.append((path, stamps[path], outcome))
-                size += len(outcome.snapshot.text) if isinstance(outcome, Reading) else 0
-                done += 1
-                if done % _BATCH_FILES == 0 or done == len(stamps):
+                await recorder.add(path, stamps[path], await self._read(root, Path(path)))
+                if (done := next(finished)) % _BATCH_FILES == 0 or done == len(stamps):
                     self._events.progress(f"Reading {root.name}", done, len(stamps))
-                if len(batch) >= _BATCH_FILES or size >= _BATCH_TEXT:
-                    states.update(await asyncio.to_thread(self._files.record, str(root), batch))
-                    batch, size = [], 0
-                del outcome  # or the lane would hold a large text while it waits for the next
-            if batch:
-                states.update(await asyncio.to_thread(self._files.record, str(root), batch))
 
         self._events.progress(f"Reading {root.name}", 0, len(stamps))
         lanes = [asyncio.create_task(lane()) for _ in range(_LANES)]
@@ -79,7 +90,8 @@ class Intake:
         finally:
             for task in lanes:
                 task.cancel()
-        return states
+        await recorder.flush()
+        return recorder.states
 
     async def _read(self, root: Path, path: Path) -> Reading | str:
         try:
