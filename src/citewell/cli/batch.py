@@ -83,8 +83,8 @@ def batch(
 ) -> None:
     """Research every question in a file, and save a report on each and a summary.
 
-    Run the same command again to finish what is left. --timeout and --max-tokens are for each
-    question.
+    Run the same command again to finish what is left. The limits are for each question, except
+    --budget.
 
     \b
     citewell batch questions.txt --in examples/larkspur
