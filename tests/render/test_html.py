@@ -18,6 +18,7 @@ from citewell.render.audit import GROUPS
 from citewell.render.html import to_fragment, to_html, wording
 from citewell.render.html.passages import CONTEXT, passages
 from citewell.render.html.standings import STANDINGS
+from citewell.render.wording import status_line
 from tests.render.awkward_report import FLEET, MARKUP, REPORT, SECRET, claim, reading_of
 
 
@@ -168,8 +169,10 @@ def test_every_verdict_has_a_word_and_a_shape_of_its_own():
 
 @pytest.mark.parametrize("status", sorted(set(get_args(Status)) - {"complete"}))
 def test_a_run_that_is_not_complete_says_so(status):
-    page = view(Report(id=REPORT.id, question="Why?", status=status), searches=REPORT.searches)
-    assert texts(page, "status")[0].startswith(wording.STATUSES[status][0])
+    report = Report(id=REPORT.id, question="Why?", status=status)
+    page, (lead, rest) = view(report, searches=REPORT.searches), status_line(report)
+    assert texts(page, "status") == [f"{lead} {rest}"]
+    assert f"**{lead}** {rest}" in report.to_markdown()
     assert not page.find_class("headline") and not page.find_class("dock")
     assert bool(page.xpath("//details[@open]")) == (status == "no_evidence")
 
@@ -193,6 +196,16 @@ def test_conversation_is_no_claim_but_an_unchecked_statement_is():
     page = only(Claim(text="Hello!"), statement, kind="chat")
     assert texts(page, "body") == ["Findings Hello! It rains. Unchecked"]
     assert texts(page, "headline") == ["0 of 1 claim supported"]
+
+
+def test_an_altered_bundle_is_the_headline_however_many_claims_hold():
+    supported = next(one for one in REPORT.claims() if one.verdict == "supported")
+    change = "The file report.md has changed since the bundle was made."
+    page = only(supported, kind="audit", extras={"bundle": {"intact": False}}, notices=(change,))
+    assert texts(page, "headline") == ["The bundle was altered"] and not page.find_class("meter")
+    assert texts(page, "status") == [change]
+    page = only(supported, kind="audit", extras={"bundle": {"intact": True}})
+    assert texts(page, "headline") == ["1 of 1 claim supported"]
 
 
 def test_a_podcast_and_a_post_show_as_they_go_out():

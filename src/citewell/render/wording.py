@@ -35,7 +35,8 @@ def status_line(report: Report) -> tuple[str, str] | None:
 
 def is_conversation(claim: Claim, report: Report) -> bool:
     """A chat's greeting or question states no fact, so it has no verdict to show."""
-    return report.kind == "chat" and claim.verdict == "unchecked" and not claim.sources
+    is_bare = claim.verdict == "unchecked" and not (claim.checks or claim.sources)
+    return report.kind == "chat" and is_bare
 
 
 def audience(report: Report) -> str:

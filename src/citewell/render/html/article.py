@@ -12,6 +12,7 @@ from citewell.evidence.sources import Reading, Source
 from citewell.render.audit import grouped
 from citewell.render.html.passages import Passage, passages
 from citewell.render.html.standings import STANDINGS, Standing
+from citewell.render.wording import is_conversation
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,6 @@ class Note:
     standing: Standing
     exhibits: list[Exhibit]
     lost: tuple[str, ...]
-
-    @property
-    def verbatim(self) -> str:
-        """The end of the claim, if that is its source's own words."""
-        claim = self.claim
-        is_quote = claim.quotes and not claim.cell and claim.text.endswith(claim.quotes[0].text)
-        return claim.quotes[0].text if is_quote else ""
 
 
 # What asserts nothing gets no note, and is not counted.
@@ -100,9 +94,7 @@ class Article:
         return Table(rows, columns, cells)
 
     def _sentence(self, claim: Claim) -> Sentence:
-        is_bare = claim.verdict == "unchecked" and not (claim.checks or claim.cites)
-        is_conversation = self._report.kind == "chat" and is_bare
-        if claim.is_blank or is_conversation:
+        if claim.is_blank or is_conversation(claim, self._report):
             return claim
         group, lost = self._findings[id(claim)]
         # Where a recheck changed nothing, the verdict says more.

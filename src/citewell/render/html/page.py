@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from citewell.evidence.report import SIGNATURE, Report
 from citewell.evidence.sources import Reading, Source
 from citewell.evidence.text import sha256, shorten
+from citewell.render import wording as common
 from citewell.render.html import wording
 from citewell.render.html.article import Article
 from citewell.render.html.bundling import bundle, content_policy
@@ -51,7 +52,7 @@ def _templates() -> "Environment":
         lstrip_blocks=True,
     )
     templates.globals.update(
-        wording=wording, address_of=address_of, link_to=link_to, signature=SIGNATURE
+        wording=wording, common=common, address_of=address_of, link_to=link_to, signature=SIGNATURE
     )
     templates.filters.update(shorten=shorten)
     return templates

@@ -1,4 +1,4 @@
-"""The words in which the view speaks of a run and its sources."""
+"""The words in which the view alone speaks of a run and its sources."""
 
 import re
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from citewell.evidence.claims import Claim
 from citewell.evidence.report import Metrics, Report
 from citewell.evidence.sources import Source
 from citewell.evidence.text import shorten
+from citewell.render.wording import count
 
 KINDS = {
     "research": "Research report",
@@ -19,15 +20,6 @@ KINDS = {
     "chat": "Answer",
     "podcast": "Podcast",
     "post": "Post",
-}
-STATUSES = {
-    "partial": ("Partial", "Part of the question is open, or a limit cut the research short."),
-    "no_evidence": ("No evidence", "Nothing that was searched answers this."),
-    "awaiting_feedback": ("Waiting for review", "This run goes on when it has your answer."),
-    "queued": ("Queued", "This run has not started yet."),
-    "running": ("Running", "This run has not finished yet."),
-    "interrupted": ("Interrupted", "This run stopped before it finished. It can be resumed."),
-    "failed": ("Failed", "This run stopped on an error. It can be resumed."),
 }
 CHECKS = {
     "source": "Source",
@@ -47,10 +39,6 @@ OUTCOMES = {
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 # Scripts that tell a language, which a browser needs for the right glyphs and line breaks.
 _SCRIPTS = {"ja": "[\u3040-\u30ff]", "ko": "[\uac00-\ud7af]", "zh": "[\u4e00-\u9fff]"}
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def title(report: Report) -> str:
