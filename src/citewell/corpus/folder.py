@@ -22,7 +22,6 @@ from citewell.evidence.sources import Reading
 from citewell.evidence.text import sha256
 from citewell.inference.embedder import Embedder
 from citewell.ranking.passages import Passage
-from citewell.readers.pool import ReaderPool
 from citewell.store.documents import Copy
 from citewell.store.files import Files
 
@@ -103,9 +102,10 @@ class Folders:
                 if opened and opened.folder.stamps == stamps:
                     folder = opened.folder
                 else:
-                    folder = await asyncio.to_thread(
-                        _indexed, root, location, self._files, stamps, intake.readers, events
+                    keys = await asyncio.to_thread(
+                        update_index, root, location, self._files, stamps, intake.readers, events
                     )
+                    folder = Folder(root, location, self._files, stamps, keys)
                 opened = _Opened(folder, notices, listed_at)
             return self._use(place, opened, events)
 
@@ -119,9 +119,10 @@ class Folders:
             else:
                 states = await asyncio.to_thread(files.states, copy.root)
                 stamps = {path: s.stamp for path, s in states.items() if s.problem is None}
-                folder = await asyncio.to_thread(
-                    _indexed, root, location, files, stamps, None, events
+                keys = await asyncio.to_thread(
+                    update_index, root, location, files, stamps, None, events
                 )
+                folder = Folder(root, location, files, stamps, keys)
             return self._use(copy.place, _Opened(folder, copy.notices, 0), events)
 
     def _use(self, place: str, opened: _Opened, events: Events) -> Folder:
@@ -131,18 +132,6 @@ class Folders:
         for notice in opened.notices:
             events.notice(notice)
         return opened.folder
-
-
-def _indexed(
-    root: Path,
-    location: Path,
-    files: Files,
-    stamps: dict[str, str],
-    readers: ReaderPool | None,
-    events: Events,
-) -> Folder:
-    keys = update_index(root, location, files, stamps, readers, events)
-    return Folder(root, location, files, stamps, keys)
 
 
 def index_location(home: Path, place: str, root: Path) -> Path:
