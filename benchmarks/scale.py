@@ -137,7 +137,10 @@ def main():
     columns = []
     for size, folder in folders.items():
         shutil.rmtree(home := work / f"home-{size}", ignore_errors=True)
-        columns.append(dict(measure(folder, home)))
+        columns.append({})
+        for name, value in measure(folder, home):
+            print(f"{size:,}: {name}: {value:.2f}", file=sys.stderr)
+            columns[-1][name] = value
     for name in columns[0]:
         values = [column[name] for column in columns]
         cells = [f"{value:,.0f}" if value >= 100 else f"{value:.2f}" for value in values]
