@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal
+from urllib.parse import urlsplit
 
 from citewell.evidence.codec import to_json
 from citewell.evidence.text import sha256
@@ -127,6 +128,14 @@ class Reading:
 def is_address(name: str) -> bool:
     """Whether a source is named by a web address, valid or not, rather than by a path."""
     return name.lower().startswith(("http://", "https://"))
+
+
+def is_valid_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
 
 
 def timestamp() -> str:

@@ -13,7 +13,7 @@ from citewell.api.access import Access, NotAllowedError, paths_of
 from citewell.assistant.chat import threads_of
 from citewell.control.events import Events
 from citewell.errors import CitewellError, InputError
-from citewell.evidence.sources import is_address
+from citewell.evidence.sources import is_address, is_valid_address
 from citewell.parts import Parts
 from citewell.server.dispatcher import Dispatcher
 from citewell.server.guard import Gate
@@ -25,7 +25,6 @@ from citewell.server.worker import Worker
 from citewell.settings import Settings
 from citewell.store.run_search import RunSearch
 from citewell.store.runs import Run
-from citewell.web.addresses import is_valid_address
 from citewell.web.guard import PrivateAddressError, check_name
 
 _LOOKUP_SECONDS = 3

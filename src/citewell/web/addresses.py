@@ -4,6 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 from citewell.errors import UnreadableError
+from citewell.evidence.sources import is_valid_address
 
 _TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|msclkid|mc_[ce]id)=")
 
@@ -14,14 +15,6 @@ def host_of(url: str) -> str:
         return (urlsplit(url).hostname or "").rstrip(".").removeprefix("www.")
     except ValueError:
         return ""
-
-
-def is_valid_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
 
 
 def origin_of(url: str) -> str:

@@ -13,8 +13,8 @@ import httpx2
 
 from citewell.control.tls import tls_context
 from citewell.errors import InputError, ServiceError, UnreadableError
+from citewell.evidence.sources import is_valid_address
 from citewell.web import guard
-from citewell.web.addresses import is_valid_address
 from citewell.web.deadline import Deadline, TimedOutError
 from citewell.web.limits import Limits, Pace
 

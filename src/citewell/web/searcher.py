@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from citewell.control.events import Events
 from citewell.errors import CitewellError, InputError, ServiceError
 from citewell.evidence.codec import from_json, to_json
-from citewell.web.addresses import is_valid_address, page_key
+from citewell.evidence.sources import is_valid_address
+from citewell.web.addresses import page_key
 from citewell.web.copies import authority
 from citewell.web.http import Http, UnreachableError
 from citewell.web.memory import Memory

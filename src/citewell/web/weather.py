@@ -8,11 +8,10 @@ from typing import Any
 from urllib.parse import urlencode
 
 from citewell.errors import InputError, ServiceError, UnreadableError
-from citewell.evidence.sources import Document, Reading, Snapshot
+from citewell.evidence.sources import Document, Reading, Snapshot, is_valid_address
 from citewell.evidence.text import normalise, shorten
 from citewell.evidence.words import words
 from citewell.inference.language.endpoints import read_key
-from citewell.web.addresses import is_valid_address
 from citewell.web.deadline import Deadline
 from citewell.web.http import Http, Reply
 from citewell.web.limits import LocalLimits

@@ -6,6 +6,7 @@ from typing import Literal
 from urllib.parse import urlsplit, urlunsplit
 
 from citewell.errors import InputError
+from citewell.evidence.sources import is_valid_address
 
 DEFAULT_MODELS = {"anthropic": "claude-sonnet-5-5", "openai": "gpt-6.2-sol", "ollama": "qwen3:8b"}
 
@@ -112,12 +113,7 @@ def _setting(environment: Mapping[str, str], variable: str) -> str:
 
 
 def _checked_url(url: str) -> str:
-    try:
-        parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid or not url.isprintable() or " " in url:
+    if not is_valid_address(url) or not url.isprintable() or " " in url:
         raise InputError("A model's address must look like http://host:port/path or https://host.")
     return url.rstrip("/")
 

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from citewell.errors import InputError, ServiceError
+from citewell.evidence.sources import is_valid_address
 from citewell.evidence.text import normalise
 from citewell.inference.language.endpoints import read_key
 from citewell.readers.dates import iso_date
-from citewell.web.addresses import is_valid_address
 from citewell.web.deadline import Deadline
 from citewell.web.http import Http, Reply
 from citewell.web.limits import Pace
