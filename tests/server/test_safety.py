@@ -143,13 +143,13 @@ def test_an_audit_reads_no_file_that_its_report_cites(server, secret):
 
 def test_runs_that_read_other_files_are_out_of_reach(server, secret):
     runs = open_store(server.home).runs
-    asked = runs.create("research", "Zephyr", json.dumps({"sources": [str(secret)]}))
-    retold = runs.create("podcast", "Zephyr", "{}", asked.id)
-    read = runs.create("folder", "Zephyr", "{}")
+    asked = runs.create("research", "Sirocco", json.dumps({"sources": [str(secret)]}))
+    retold = runs.create("podcast", "Sirocco", "{}", asked.id)
+    read = runs.create("folder", "Sirocco", "{}")
     source = Source(id="S1", uri=str(secret), title="Vault", kind="file", sha256="0" * 64)
-    written = Report(id=read.id, question="Zephyr", status="complete", sources=(source,))
+    written = Report(id=read.id, question="Sirocco", status="complete", sources=(source,))
     runs.finish(runs.acquire(read.id), written)
-    assert server.http.get("/api/runs", params={"q": "Zephyr"}).json()["total"] == 0
+    assert server.http.get("/api/runs", params={"q": "Sirocco"}).json()["total"] == 0
     bodies = {"feedback": {"text": "accept"}, "chat": {"message": "Code?"}}
     for run in (asked, retold, read):
         for path, methods in server.http.get("/openapi.json").json()["paths"].items():
