@@ -150,6 +150,12 @@ class Budget:
             self._reservations += change
 
 
+def describe(usage: Usage) -> str:
+    cost = "price unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
+    tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, "
+    return tokens + cost if _tokens(usage) else cost
+
+
 @contextmanager
 def _hold(total: _Total, amount: float, limit: float, closing: bool, name: str) -> Iterator[None]:
     if not total.add(amount, _usable(limit, closing) + _ROUNDING):

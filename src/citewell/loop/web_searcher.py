@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from functools import partial
 
-from citewell.control.budget import Budget
+from citewell.control.budget import Budget, describe
 from citewell.evidence.report import Usage
 from citewell.evidence.sources import Reading
 from citewell.loop.findings import Query, Result
@@ -48,6 +48,9 @@ class WebSearcher:
         async with self._budget.reserve_in_turn(price, closing=self._spends_all):
             outcome = await self._web.search(text)
             self._budget.spend(Usage(cost_usd=outcome.cost_usd))
+        if outcome.cost_usd:
+            own = f"search: {describe(Usage(cost_usd=outcome.cost_usd))}"
+            self._journal.events.emit("cost", describe(self._budget.spent), own)
         return outcome
 
     async def _read(self, result: SearchResult) -> Reading | None:

@@ -6,7 +6,7 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
-from citewell.control.budget import Budget, LimitReachedError
+from citewell.control.budget import Budget, LimitReachedError, describe
 from citewell.control.events import Events
 from citewell.evidence.report import Usage
 from citewell.inference.language import sizing
@@ -122,10 +122,5 @@ class Metered:
     def _spend(self, usage: Usage) -> None:
         if usage.llm_calls:
             self.budget.spend(usage)
-            own = f"{self.step}: {_describe(usage)}" if self.step else _describe(usage)
-            self.events.emit("cost", _describe(self.budget.spent), own)
-
-
-def _describe(usage: Usage) -> str:
-    cost = "price unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
-    return f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out, {cost}"
+            own = f"{self.step}: {describe(usage)}" if self.step else describe(usage)
+            self.events.emit("cost", describe(self.budget.spent), own)

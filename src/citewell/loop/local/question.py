@@ -2,6 +2,7 @@
 
 import re
 
+from citewell.evidence.text import capitalised
 from citewell.evidence.words import STOP_WORDS, terms, words
 from citewell.ranking.names import find_names
 
@@ -89,10 +90,10 @@ def named_aspects(question: str) -> dict[str, str]:
     text = _PREAMBLE.sub("", question).rstrip("?.! ")
     if listed := _LISTED_ASPECTS.search(text):
         aspects = _LIST_SEPARATOR.split(listed[1])
-        return {_capitalised(aspect): f"{aspect} {listed[2]} {listed[3]}" for aspect in aspects}
+        return {capitalised(aspect): f"{aspect} {listed[2]} {listed[3]}" for aspect in aspects}
     if compared := _COMPARED.match(text):
         sides = _LIST_SEPARATOR.split(compared[1] or compared[2])
-        return {_capitalised(side): side for side in sides} if len(sides) > 1 else {}
+        return {capitalised(side): side for side in sides} if len(sides) > 1 else {}
     return {}
 
 
@@ -114,7 +115,7 @@ def parts_of(question: str) -> list[str]:
         return f"{subject}'s" if pronoun[0].lower() in ("its", "his", "their") else subject
 
     parts = [first, *(_PRONOUN.sub(referent, part, count=1) for part in later)]
-    return [_capitalised(part.rstrip("? ")) + "?" for part in parts]
+    return [capitalised(part.rstrip("? ")) + "?" for part in parts]
 
 
 def sets_side_by_side(question: str) -> bool:
@@ -164,7 +165,3 @@ def needed_terms(question: str) -> list[str]:
     """The terms that evidence for an answer should have."""
     found = terms(question)
     return [term for term in found if term not in _FRAMING] or found
-
-
-def _capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:] if text.split(" ", 1)[0].islower() else text

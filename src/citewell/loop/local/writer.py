@@ -38,7 +38,7 @@ class LocalWriter:
         layout, gaps = (self._broad if is_broad(findings.question) else self._narrow)(findings)
         cited = [e for headings in layout.values() for found in headings.values() for e in found]
         rivals = [self._excerpts.quote(excerpt) for excerpt in _rivals(findings, cited)]
-        readings = {source.id: self._reading(source) for source in findings.sources}
+        readings = findings.readings(self._reading)
         sections = [
             self._section(title, headings, rivals, readings) for title, headings in layout.items()
         ]
