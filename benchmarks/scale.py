@@ -44,7 +44,7 @@ def run(home, *arguments):
     """Memory is the peak of the process and its children together."""
     environment = os.environ | {"CITEWELL_HOME": str(home), "CITEWELL_MODEL": "none"}
     command = [sys.executable, "-m", *map(str, arguments)]
-    started, before, peak = time.perf_counter(), os.times(), 0
+    started, peak, cpu = time.perf_counter(), 0, {}
     with (
         (home.parent / "output").open("w+") as output,
         psutil.Popen(command, env=environment, stdout=output) as process,
@@ -53,12 +53,14 @@ def run(home, *arguments):
             with suppress(psutil.Error):
                 family = [process, *process.children()]
                 peak = max(peak, sum(each.memory_info().rss for each in family))
-                process.wait(0.1)
-        seconds, after = time.perf_counter() - started, os.times()
+                # Sampled, because readers outlive their parent and so never count as its time.
+                cpu |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
+                process.wait(0.05)
+        seconds = time.perf_counter() - started
         output.seek(0)
         if not (printed := output.read()):
             raise SystemExit(f"Failed: {' '.join(command)}")
-    return Cost(seconds, sum(after[2:4]) - sum(before[2:4]), peak / 1e6, printed)
+    return Cost(seconds, sum(cpu.values()), peak / 1e6, printed)
 
 
 def ask(home, folder, question):
@@ -93,10 +95,11 @@ def draw(source, work, sizes):
 
 
 def questions(home, folder, state):
-    cold = mean(ask(home, folder, question).seconds for question in QUESTIONS)
-    yield f"A question, new process{state}, s", cold
-    warm = job(home, "warm", folder, WARM_UP, *QUESTIONS)
-    yield f"A question, warm process{state}, s", mean(json.loads(warm.output))
+    cold = [ask(home, folder, question)[:2] for question in QUESTIONS]
+    warm = json.loads(job(home, "warm", folder, WARM_UP, *QUESTIONS).output)
+    for process, costs in (("new", cold), ("warm", warm)):
+        for unit, values in zip(("s", "CPU s"), zip(*costs, strict=True), strict=True):
+            yield f"A question, {process} process{state}, {unit}", mean(values)
 
 
 def measure(folder, home):
@@ -112,6 +115,7 @@ def measure(folder, home):
     yield "The same question again, s", again.seconds
     yield "The difference, over the bare index", (first.seconds - again.seconds) / bare.seconds
     yield "First answer, CPU s", first.cpu_seconds
+    yield "The same question again, CPU s", again.cpu_seconds
     yield "First answer, peak MB with the readers", first.megabytes
     yield from questions(home, folder, "")
     job(home, "fill-vectors", folder)
@@ -120,9 +124,11 @@ def measure(folder, home):
     original = changed.read_bytes()
     try:
         changed.write_bytes(original + b"\n\nThe ferry leaves at six.\n")
-        yield "That question after a file has changed, s", ask(home, folder, QUESTIONS[0]).seconds
+        after = ask(home, folder, QUESTIONS[0])
     finally:
         changed.write_bytes(original)
+    yield "The first question after a file has changed, s", after.seconds
+    yield "The first question after a file has changed, CPU s", after.cpu_seconds
 
 
 def main():

@@ -41,14 +41,14 @@ def bare_index(folder, index):
 
 
 def warm(folder, *questions):
-    """The seconds of each question but the first."""
+    """The seconds and CPU seconds of each question but the first."""
     import citewell
 
     seconds = []
     for question in questions:
-        started = time.perf_counter()
+        started, cpu = time.perf_counter(), time.process_time()
         citewell.research(question, sources=[folder])
-        seconds.append(time.perf_counter() - started)
+        seconds.append((time.perf_counter() - started, time.process_time() - cpu))
     return seconds[1:]
 
 
