@@ -96,3 +96,9 @@ def test_the_shell_completes_run_ids_and_is_silent_about_bad_settings(store):
     assert offered(f"citewell show {stored.id[:2]}") == [stored.id]
     Path("citewell.toml").write_text("model = = =")
     assert offered("citewell show ") == []
+
+
+@pytest.mark.parametrize("command", [("research", ""), ("brief", ""), ("folder", "missing")])
+def test_a_key_alone_gets_the_flag_that_would_use_it(command):
+    assert "add --model anthropic" in run(*command, ANTHROPIC_API_KEY="sk-1").stderr
+    assert "add --model" not in run(*command, "--model", "none", ANTHROPIC_API_KEY="sk-1").stderr
