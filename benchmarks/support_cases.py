@@ -11,7 +11,7 @@ from citewell.evidence.sources import Reading
 from citewell.inference.entailment import Judgement, load_entailment
 from citewell.readers.formats import read_bytes
 
-PLANTED = Path(__file__).parent / "cases/planted_faults.jsonl"
+PLANTED = [Path(__file__).parent / f"cases/{name}_faults.jsonl" for name in ("planted", "domain")]
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,11 @@ def public_cases(data, group):
 
 
 def planted_cases():
-    """In the groups `tuning` and `held out`."""
+    """In the groups `tuning`, `held out` and `domains`."""
     return [
         Case(r["part"], r[key], r["source"], key == "faithful", "source.md", r.get("context", ""))
-        for r in rows(PLANTED)
+        for path in PLANTED
+        for r in rows(path)
         for key in ("faithful", "faulty")
     ]
 

@@ -14,11 +14,13 @@ import numpy as np
 from benchmarks import support_cases as cases
 from citewell.checks.checker import Checker, resolve
 from citewell.checks.entailment_check import distortion_in, judge_parts, signs_of
+from citewell.checks.grammar import without_link
 from citewell.checks.weights import WEIGHTS_FILE, Signs, Weights
 from citewell.evidence.text import normalise
 
 # ExpertQA's labels are the noisiest, and its sources are cut short.
 GROUP_WEIGHTS = {"wice": 1.0, "expertqa": 0.5, "tuning": 1.0}
+WEIGHED = ("log_odds", "phrase", "rare_missing")
 LIMITS = list(product((0.002, 0.005, 0.01), (0.02, 0.05, 0.1), (0.5, 0.8, 0.9), (0.25, 0.35)))
 # The share of faithful claims, in any group, that may be called unrelated to their source.
 UNRELATED_ALARMS = 0.02
@@ -38,7 +40,9 @@ class Measured:
 def measure(case, model):
     readings = [case.reading()]
     verdict = Checker(None).check(case.claim, readings, context=case.context).verdict
-    statement = resolve(" ".join(normalise(case.claim).split()), case.context, readings)
+    statement = resolve(
+        without_link(" ".join(normalise(case.claim).split())), case.context, readings
+    )
     parts = judge_parts(statement, model)
     alarmed = verdict in ("contradicted", "unsupported") or any(p.is_denied for p in parts)
     failed = alarmed or verdict == "partial" or bool(distortion_in(parts))
@@ -64,13 +68,13 @@ def fit(items, model_name):
     classes = [(item.group, item.supported) for item in items]
     shares = np.array([GROUP_WEIGHTS[key[0]] / classes.count(key) for key in classes])
     labels = np.array([item.supported for item in items])
-    features = np.array([(1, item.signs.log_odds, item.signs.phrase) for item in items])
+    features = np.array([[1, *(getattr(item.signs, sign) for sign in WEIGHED)] for item in items])
     options = []
     for limits in LIMITS:
         weights = Weights(model_name, *limits)
         left = np.array([not (item.failed or weights.rules_out(item.signs)) for item in items])
-        bias, log_odds, phrase = logistic(features[left], labels[left], shares[left])
-        options.append(replace(weights, bias=bias, log_odds=log_odds, phrase=phrase))
+        bias, *slopes = logistic(features[left], labels[left], shares[left])
+        options.append(replace(weights, bias=bias, **dict(zip(WEIGHED, slopes, strict=True))))
     best = max(options, key=lambda w: shares @ (labels == [passes(item, w) for item in items]))
     faithful = [
         [item.signs.coverage for item in items if item.supported and item.group == group]

@@ -34,6 +34,42 @@ def test_a_planted_fault_is_caught_and_its_faithful_twin_passes(checker, read, c
     assert faithful.quotes and faulty.reason
 
 
+PLANS = (
+    "Plan: Starter | Price: $9 | Single sign-on: No\nPlan: Team | Price: $29 | Single sign-on: Yes"
+)
+
+
+@pytest.mark.parametrize(
+    ("source", "faithful", "faulty"),
+    [
+        ("The temperature in Dubai is 38.1 °C.", "Dubai is 38.1°C.", "Paris is 38.1°C."),
+        (PLANS, "The Starter plan has no single sign-on.", "The Team plan has no single sign-on."),
+        (
+            PLANS,
+            "The Team plan includes single sign-on.",
+            "The Starter plan includes single sign-on.",
+        ),
+    ],
+)
+def test_what_is_said_of_one_thing_does_not_back_another(checker, read, source, faithful, faulty):
+    assert checker.check(faithful, [read(source)]).verdict == "supported"
+    assert checker.check(faulty, [read(source)]).verdict != "supported"
+
+
+def test_a_changed_word_passes_only_if_it_means_the_same(checker, read):
+    source = [read("Patients with severe kidney disease were excluded.")]
+    text = "People with severe {} disease were left out of the trial."
+    assert checker.check(text.format("liver"), source).verdict == "partial"
+    assert checker.check("Patients with severe renal disease were excluded.", source).verdict == (
+        "supported"
+    )
+
+
+def test_a_missing_rare_word_counts_against_a_claim():
+    fair = Signs(entailment=0.1, contradiction=0, entailment_when_close=1, phrase=0.33, coverage=1)
+    assert FITTED.score(replace(fair, rare_missing=1)) < 0.5 < FITTED.score(fair)
+
+
 def test_each_part_is_found_wherever_it_is(checker, read):
     first = read(f"{FILLER} The museum opened in 1988. {FILLER}")
     second = read("Entry to the museum is free.", "S2")

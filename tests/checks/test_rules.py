@@ -9,7 +9,10 @@ from hypothesis import strategies as st
 from citewell.checks import pages
 from citewell.checks.checker import Checker
 from citewell.checks.distortion import distortion
+from citewell.checks.grammar import without_link
+from citewell.checks.language import language_of
 from citewell.checks.selection import Statement
+from citewell.checks.substitution import substitution
 
 check = Checker(None).check
 BRIDGE = "The town is small. The bridge opened in 1931 and is 412 metres long."
@@ -25,6 +28,23 @@ def test_a_wrong_figure_is_contradicted_with_the_sentence_that_says_otherwise(re
     assert (claim.verdict, claim.cites) == ("contradicted", ("S1",))
     assert claim.reason == "the source says 412 metres, the claim 421 m"
     assert [quote.text for quote in claim.quotes] == [BRIDGE.partition(". ")[2]]
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "verdict"),
+    [
+        (
+            "The new parser is 40% slower than the old on big files.",
+            "It is 90% slower.",
+            "contradicted",
+        ),
+        ("The fee is $25.", "The fee is $30.", "contradicted"),
+        ("Reads are 40% slower, and writes 10% slower.", "It is 90% slower.", "partial"),
+        ("Revenue in Asia was $2 million.", "Revenue was $5 million.", "partial"),
+    ],
+)
+def test_a_terse_claim_is_contradicted_by_the_one_figure_it_can_mean(read, source, text, verdict):
+    assert check(text, [read(source)]).verdict == verdict
 
 
 def test_a_right_figure_alone_is_not_support(read):
@@ -64,6 +84,19 @@ def test_a_figure_that_the_source_lacks_is_only_a_doubt(read):
             "The rate rose by 2 percentage points.",
             "The rate rose by 6%.",
         ),
+        (
+            "## 4.2.0\n\n- Added dark mode.\n\n## 4.1.0\n\n- Added search.",
+            "Version 4.2.0 added dark mode.",
+            "Version 4.1.0 added dark mode.",
+        ),
+        (
+            "## 2022\n\nA shelter opened.\n\n## 2023\n\nA helpline was launched.",
+            "A helpline was launched in 2023.",
+            "A helpline was launched in 2022.",
+        ),
+        ("Cash flow was negative $8m.", "Cash flow was -$8m.", "Cash flow was $8m."),
+        ("Fees are capped at 10%.", "Fees cannot exceed 10%.", "Fees exceed 10%."),
+        ("The dose must not exceed 2 g.", "The maximum dose is 2 g.", "The dose is 2 g."),
     ],
 )
 def test_a_figure_must_belong_to_the_same_thing(read, source, right, wrong):
@@ -83,6 +116,70 @@ def test_names(read):
     assert check("Ash flew to Morocco.", source).reason == "the source does not name Morocco"
     reason = check("David Ash flew to Tunisia.", source).reason
     assert reason == "the source names Daniel Ash, the claim David Ash"
+
+
+@pytest.mark.parametrize("name", ["Paris", "Google", "France", "Rivaroxaban", "Calloway"])
+def test_a_name_that_opens_a_claim_must_be_in_the_source(read, name):
+    for text in (f"{name} grew fast.", f"However, {name}'s market grew fast."):
+        assert check(text, [read("Dubai grew fast.")]).reason == f"the source does not name {name}"
+        assert outcome(check(text, [read(f"{name} grew.")]), "names") == "passed"
+
+
+@pytest.mark.parametrize("word", ["Prices", "Researchers", "Headcount", "Unfortunately,", "Nearly"])
+def test_an_ordinary_first_word_is_no_name(read, word):
+    assert outcome(check(f"{word} all grew.", [read("It grew.")]), "names") == "not_applicable"
+
+
+def test_a_first_word_in_another_language_is_no_name(read):
+    claim = check("Hier, le pont est ouvert.", [read("Le pont est ouvert dans la ville.")])
+    assert outcome(claim, "names") == "not_applicable"
+
+
+def test_names_in_code_and_plural_acronyms(read):
+    source = [read("With --dry-run, parse_headers() leaves the GPU alone.")]
+    assert outcome(check("It is parse_headers that spares GPUs.", source), "names") == "passed"
+    for name in ("parse_cookies", "--no-act", "close()"):
+        assert check(f"It has {name} too.", source).reason == f"the source does not name {name}"
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "reason"),
+    [
+        ("Severe kidney disease is rare.", "Severe liver disease is rare.", "“kidney”, the claim"),
+        ("It is 38 °C in Dubai.", "Nice is 38 °C.", "this of “Nice”"),
+        (
+            "Staff accrue 25 days of paid leave. Contractors get no sick pay.",
+            "Contractors accrue 25 days of paid leave.",
+            "this of “Contractors”",
+        ),
+    ],
+)
+def test_a_changed_word_is_a_doubt_unless_it_is_entailed(read, source, text, reason):
+    statement = Statement(text, [read(source)])
+    assert reason in substitution(statement, is_entailed=False)
+    assert substitution(statement, is_entailed=True) is None
+
+
+def test_a_row_backs_only_what_it_names(read):
+    assert "“West”" in substitution(Statement("West had 150 in 2023.", [read(TABLE)]), True)
+    assert substitution(Statement("North had 150 in 2023.", [read(TABLE)]), True) is None
+
+
+def test_rare_words_are_missed_in_english_only(read):
+    source = [read("The liver metabolizes the drug.")]
+    assert Statement("The organ metabolises apixaban.", source).rare_words_missing == ["apixaban"]
+    assert Statement("Le foie est un organe.", source).rare_words_missing == []
+
+
+def test_a_link_to_the_sentence_before_is_not_part_of_the_claim(read):
+    claim = check("However, it is 421 m long.", [read(BRIDGE)], context="The bridge is old.")
+    assert claim.verdict == "contradicted"
+    assert without_link("In addition, the town grew.") == "The town grew."
+    assert without_link("Thus, iOS won.") == "iOS won."
+
+
+def test_one_repeated_word_does_not_make_a_language():
+    assert language_of("Price per month: $9 | Price per year: $90") is None
 
 
 def test_quoted_words_must_be_in_the_source(read):
@@ -152,12 +249,18 @@ def test_a_derived_figure_is_recomputed(read, text, formula, verdict, reason):
         ("Tea is associated with poor sleep.", "Tea causes poor sleep.", "associated with"),
         ("Clients should send a header.", "Clients must send a header.", "should"),
         ("Net profit was €56 million.", "Operating profit was €56 million.", "Net"),
+        ("The old flag will be removed.", "The old flag was removed.", "will be removed"),
         ("The outage caused a backlog.", "A backlog caused the outage.", "caused"),
     ],
 )
 def test_a_claim_may_not_bend_its_source(read, source, claim, word):
     assert f"“{word}”" in distortion(Statement(claim, [read(source)]))
     assert distortion(Statement(source, [read(source)])) is None
+
+
+def test_a_right_is_as_good_as_may(read):
+    source = [read("Either party may end the lease.")]
+    assert distortion(Statement("Either party has the right to end the lease.", source)) is None
 
 
 def test_prepared_pages_are_reused_and_bounded(read, monkeypatch):

@@ -17,12 +17,12 @@ from citewell.checks.comparison import check_comparison
 from citewell.checks.figures import find_figures
 from citewell.checks.finding import Finding
 from citewell.checks.grammar import keywords, parts_of
-from citewell.checks.name_check import lacking_words
 from citewell.checks.names import find_names
 from citewell.checks.premise import with_context
 from citewell.checks.selection import Statement
 from citewell.evidence.claims import Check, Claim
 from citewell.evidence.sources import Reading
+from citewell.evidence.text import capitalised
 from citewell.loop.model.vetting import refused
 from citewell.loop.model.wording import new_addresses
 from citewell.web import weather
@@ -32,7 +32,6 @@ _PREAMBLE = re.compile(
     r"(?:the|your|these|those|my) [a-z ]{1,40}),\s+)+"
 )
 _BARE_DEGREES = re.compile(r"(?<=\d) ?(?:°|degrees\b)(?! ?(?:[CF]\b|(?i:celsius|fahrenheit)))")
-_AFTER_A_SUBJECT = re.compile(r"['’]s | (?:currently |now )?(?:is|was|has|had|[a-z]+ed)\b")
 _SUMS_TRIED = 3
 _MOST_RANKED = 6
 
@@ -49,7 +48,7 @@ class Gate:
     async def check(self, piece: Piece, shown: Sequence[Claim]) -> Claim:
         """`shown` is the answer so far, by which a reader will understand "it"."""
         text = _PREAMBLE.sub("", piece.text)
-        text = text[:1].upper() + text[1:] if text != piece.text else text
+        text = capitalised(text) if text != piece.text else text
         claim = await self._check(text, piece.cites, shown)
         return replace(claim.with_quotes(claim.quotes), text=piece.text, block=piece.block)
 
@@ -136,8 +135,6 @@ class _Trial:
         for readings in self._choices(text):
             for formula in (None, *self.formulas) if find_figures(text) else (None,):
                 claim = self.checker.check(text, readings, context=self.context, formula=formula)
-                if claim.verdict == "supported" and (stranger := _stranger(text, readings)):
-                    claim = refused(claim, "names", f"the source does not name {stranger}")
                 if claim.verdict == "supported":
                     return claim
                 tried += [claim] if formula is None else []
@@ -179,15 +176,6 @@ def _ranks_too(text: str, claim: Claim) -> bool:
     # The formula check has made sure of the direction of "20% higher".
     is_change = claim.formula and any(figure.qualifiers.trend for figure in find_figures(text))
     return compares(quoted) or not compares(unquoted) or bool(is_change)
-
-
-def _stranger(text: str, readings: Sequence[Reading]) -> str | None:
-    """A subject such as "Paris", which the checker takes for a plain word as it comes first."""
-    for name in find_names(text, openers=True)[:1]:
-        is_subject = name.start == 0 and _AFTER_A_SUBJECT.match(text, name.end)
-        if is_subject and name.words == lacking_words(name, Statement(text, readings)):
-            return name.text
-    return None
 
 
 def _names_its_subject(text: str) -> bool:

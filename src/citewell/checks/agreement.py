@@ -37,7 +37,9 @@ def comparable(claimed: Figure, stated: Figure) -> bool:
     if claimed.kind == "date":
         return any(a and b for a, b in zip(claimed.readings[0], stated.readings[0], strict=True))
     if claimed.kind == "label":
-        return claimed.qualifiers.counted == stated.qualifiers.counted
+        # "4.2.0" is a version whatever word stands before it.
+        are_versions = min(len(claimed.readings[0]), len(stated.readings[0])) > 2
+        return are_versions or claimed.qualifiers.counted == stated.qualifiers.counted
     return claimed.unit.kind == stated.unit.kind or (
         {claimed.unit.kind, stated.unit.kind} == {"share", "points"}
     )
@@ -88,7 +90,7 @@ def _same_sense(claimed: Figure, stated: Figure) -> bool:
     if ours.role == "by" and _differ(ours.trend, theirs.trend):
         return False
     if theirs.bound in _CEILINGS:
-        return ours.bound not in ("", *_FLOORS)
+        return ours.bound not in _FLOORS and (bool(ours.bound) or ours.is_limit)
     if theirs.bound in _FLOORS:
         return ours.bound not in (*_CEILINGS, "nearly")
     return not (

@@ -9,7 +9,7 @@ from citewell.checks.entailment_check import check_entailment
 from citewell.checks.figure_check import check_figures
 from citewell.checks.finding import Finding, not_applicable
 from citewell.checks.formula_check import check_formula
-from citewell.checks.grammar import keywords, resolutions
+from citewell.checks.grammar import keywords, resolutions, without_link
 from citewell.checks.language import language_of
 from citewell.checks.name_check import check_names
 from citewell.checks.premise import with_context
@@ -52,7 +52,7 @@ class Checker:
         wording = " ".join(normalise(text).split())
         if refusal := _refusal(wording, readings, quotes):
             return claim.with_checks([refusal])
-        statement = resolve(wording, context, readings, quotes)
+        statement = resolve(without_link(wording), context, readings, quotes)
         if not formula and (same := _verbatim(wording, statement)):
             findings = _word_for_word(same)
         else:
@@ -73,11 +73,13 @@ class Checker:
         ours, theirs = language_of(statement.text), _source_language(statement)
         # Names and quoted words change in translation, and German gives every noun a capital.
         translated = None not in (ours, theirs) and ours != theirs
+        has_names = not translated and ours != "de"
+        is_english = (ours or theirs or "en") == "en"
         return [
             *findings,
             not_applicable("quotation") if translated else check_quotations(statement),
             check_figures(statement),
-            not_applicable("names") if translated or ours == "de" else check_names(statement),
+            check_names(statement, is_english) if has_names else not_applicable("names"),
             self._entail(statement, [ours, theirs], derived=bool(formula)),
         ]
 

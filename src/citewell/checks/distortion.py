@@ -24,6 +24,7 @@ _DISOWNED = _any(r"den(?:y|ies|ied|ying)|myth|falsely|wrongly|disputed?")
 _CONDITION = re.compile(r"(?:^If|(?<!even)(?<!as) (?:only if|unless|provided that))\b")
 _ANY_CAUTION = _any(
     rf"{_DOUBT}|can|could|would|should|if|unless|when|provided|must|according|said|says?|some"
+    r"|(?:right|entitled|able|free) to"
     r"|(?:plan|aim|hope|claim|report|project)(?:s|ed|ned|d|ing|ning|ion|ions)? (?:to|that|of|for)"
     r"|(?:suggest|expect|forecast|predict|intend|intention|propos|alleg|estimat|possib|potential"
     r"|believ|allow|permit|optional|consider|argu|indicat|likel|planned|projected)\w*"
@@ -60,6 +61,9 @@ _MEASURES = [
         "nominal, real",
     )
 ]
+_WILL = re.compile(r"\bwill (?:be )?(\w+)")
+_FUTURE = _any(r"will|shall|to be|due|scheduled|set to|announced")
+_PAST = re.compile(r"(?<!\bis )(?<!\bare )(?<!\bbe )\b[a-z]+ed\b")
 _CLAUSE_END = re.compile(r"; |, (?:and|but|though|although|while|which) | but ")
 
 
@@ -98,7 +102,18 @@ def _weaker(statement: Statement, excerpt: Excerpt) -> str | None:
         return "the source says “{}”, the claim “{}”".format(*measures)
     if verb := swapped_around(claim, clause):
         return f"the source has “{verb}” the other way round"
-    return _dropped_hedge(statement, clause)
+    return _dropped_hedge(statement, clause) or _done_already(claim, excerpt.text)
+
+
+def _done_already(claim: str, sentence: str) -> str | None:
+    """A promise is no outcome: "will be removed" does not back "was removed"."""
+    promised = _WILL.search(sentence)
+    if promised and not _ANY_CAUTION.search(claim) and not _FUTURE.search(claim):
+        verb = keywords(promised[1])
+        elsewhere = keywords(sentence.replace(promised[0], ""))
+        if not verb & elsewhere and any(verb & keywords(past) for past in _PAST.findall(claim)):
+            return f"the source says “{promised[0]}”, the claim that it has happened"
+    return None
 
 
 def _dropped_hedge(statement: Statement, clause: str) -> str | None:

@@ -8,6 +8,7 @@ from citewell.checks.finding import Finding, failed
 from citewell.checks.grammar import parts_of
 from citewell.checks.premise import premise
 from citewell.checks.selection import Excerpt, Statement
+from citewell.checks.substitution import substitution
 from citewell.checks.weights import FITTED, Signs
 from citewell.evidence.claims import Check, Failure
 from citewell.evidence.text import shorten
@@ -72,11 +73,14 @@ def signs_of(statement: Statement, parts: list[Judged]) -> Signs:
         entailment_when_close=min(close, default=1.0),
         phrase=statement.weakest_phrase[0],
         coverage=statement.share(statement.covered_by(statement.chosen)),
+        rare_missing=len(statement.rare_words_missing),
     )
 
 
 def distortion_in(parts: list[Judged]) -> str | None:
-    return next(filter(None, (distortion(judged.part) for judged in parts)), None)
+    reasons = [distortion(judged.part) for judged in parts]
+    reasons += [substitution(j.part, j.judgement.entailment >= _EVEN) for j in parts]
+    return next(filter(None, reasons), None)
 
 
 def _judge(part: Statement, model: Entailment) -> Judged:
@@ -114,4 +118,6 @@ def _shortfall(statement: Statement, parts: list[Judged], signs: Signs) -> tuple
         return "partial", "the source seems to say otherwise"
     if signs.phrase < _EVEN:
         return "partial", f"no support was found for “{statement.weakest_phrase[1]}”"
+    if signs.rare_missing:
+        return "partial", f"no support was found for “{statement.rare_words_missing[0]}”"
     return "partial", "the source has most of the claim's words, but does not clearly say this"

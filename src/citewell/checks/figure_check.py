@@ -1,5 +1,6 @@
 """Checks that each figure of a claim is in the source, and belongs to the same thing there."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from citewell.checks.agreement import agrees, comparable, excludes, shown
@@ -75,10 +76,10 @@ def _check(claimed: Mention, statement: Statement) -> Finding:
     reason = f"the source says {theirs}, the claim {ours}"
     if backing:
         reason += " (which the source gives for something else)"
-    sure = excludes(figure, rival.figure) and _surely_same(rival, claimed, statement)
-    # A long sentence may speak of several things, which matters more if the figure is nearby too.
-    longest = len(rival.shared) * (1.5 if backing else 3) + 1
-    sure = sure and (rival.excerpt.line.kind == "row" or len(rival.about) <= longest)
+    sure = _could_refute(rival, claimed, statement) and (
+        _shares_enough(rival, is_backed=backing is not None)
+        or (not backing and _is_the_only_one(rival, rivals, claimed))
+    )
     return failed(NAME, "contradicted" if sure else "partial", reason, rival.excerpt)
 
 
@@ -87,11 +88,22 @@ def _stated(claimed: Mention, statement: Statement) -> list[Stated]:
     whole = statement.share(claimed.about)
     found = []
     for excerpt in statement.candidates:
-        for mention in (*mentions(excerpt.text), *implied_changes(excerpt.text)):
+        for mention, place in _mentions_for(excerpt):
             shared = claimed.about & (mention.about | excerpt.implied)
             fit = statement.share(shared) / whole if whole else 0.0
-            found.append(Stated(mention.figure, excerpt, mention.about, shared, fit))
+            found.append(Stated(mention.figure, place, mention.about, shared, fit))
     return sorted(found, key=lambda stated: -stated.fit)
+
+
+def _mentions_for(excerpt: Excerpt) -> Iterator[tuple[Mention, Excerpt]]:
+    """A sentence's figures and where they stand. A version or date may be in a heading over it."""
+    own = mentions(excerpt.text)
+    for mention in (*own, *implied_changes(excerpt.text)):
+        yield mention, excerpt
+    for heading in excerpt.line.headings:
+        for figure in find_figures(heading.text):
+            if figure.kind != "amount" and not any(comparable(figure, m.figure) for m in own):
+                yield Mention(figure, excerpt.line.keys), replace(excerpt, line=heading)
 
 
 def _backs(stated: Stated, figure: Figure, statement: Statement) -> bool:
@@ -137,14 +149,32 @@ def _outranks(rival: Stated, backing: Stated, claimed: Mention, statement: State
     return backing.shared < rival.shared and statement.share(rival.shared) >= _SAME * known
 
 
-def _surely_same(rival: Stated, claimed: Mention, statement: Statement) -> bool:
+def _could_refute(rival: Stated, claimed: Mention, statement: Statement) -> bool:
     """Names and other figures tell one thing from another, so the source must have them all."""
     telling = [keywords(name.text) for name in find_names(statement.text, openers=True)]
     telling += [figure_keys(f) for f in statement.figures if f.kind in ("date", "label")]
     needed = claimed.about & frozenset().union(*telling)
     also_claimed = any(agrees(figure, rival.figure) for figure in statement.figures)
-    fits = rival.fit >= _SAME and needed <= rival.shared and len(rival.shared) > 1
-    return fits and not also_claimed
+    fits = rival.fit >= _SAME and needed <= rival.shared and rival.excerpt.line.kind != "heading"
+    return fits and not also_claimed and excludes(claimed.figure, rival.figure)
+
+
+def _shares_enough(rival: Stated, is_backed: bool) -> bool:
+    """A long sentence may speak of several things, which matters more if the figure is near too."""
+    longest = len(rival.shared) * (1.5 if is_backed else 3) + 1
+    is_short = rival.excerpt.line.kind == "row" or len(rival.about) <= longest
+    return is_short and len(rival.shared) > 1
+
+
+def _is_the_only_one(rival: Stated, rivals: list[Stated], claimed: Mention) -> bool:
+    """A terse claim has few words to share, but the source may have one figure that it can mean.
+
+    Both say "… slower", or the source says as little: "Revenue in Asia" is not "revenue".
+    """
+    alone = all(other.figure.value == rival.figure.value for other in rivals)
+    alike = claimed.figure.qualifiers.counted & rival.figure.qualifiers.counted
+    narrowed = rival.about - rival.shared - rival.excerpt.implied
+    return alone and claimed.about == rival.shared and bool(alike or not narrowed)
 
 
 def _contrast(stated: Figure, claimed: Figure) -> tuple[str, str]:

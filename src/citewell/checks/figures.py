@@ -138,7 +138,7 @@ def _measured(numeral: Numeral, text: str) -> Figure:
         named = UNITS_AFTER[after[1].lower().replace("-", " ")]
         if not sign or named.kind == "money":
             end, unit = after.end(), unit if sign and named.name == "USD" else named
-    negative = re.search(r"(?:^|[\s(:])([-−]|minus )$", text[max(0, start - 7) : start])
+    negative = re.search(r"(?:^|[\s(:])([-−]|minus |negative )$", text[max(0, start - 10) : start])
     value = numeral.value * scale * (-1 if negative else 1)
     start -= len(negative[1]) if negative else 0
     incidental = numeral.incidental and end == numeral.end

@@ -32,7 +32,16 @@ _EMPTY_IT = re.compile(r" (?:is|was|seems|appears|takes|took)(?: \w+){0,3} (?:th
 _SUBJECT = re.compile(
     rf"{_INTRO}((?:[^\s,;:(]+ ){{0,6}}?(?!(?i:the|an?) )[^\s,;:(]+)(?:,| \(| {_ADVERB}{_VERB})"
 )
-_PRESENT_SUBJECT = re.compile(r"((?:The \w+|[A-Z]\S*(?: [A-Z\d]\S*){0,4})) [a-z]+s\b")
+_PRESENT_SUBJECT = re.compile(
+    r"((?:The \w+|[A-Z]\S*(?: [A-Z\d]\S*){0,4})) [a-z]+s\b(?! (?:are|were|have|had|can|will)\b)"
+)
+_LINK = re.compile(
+    r"^(?:(?:Additionally|Also|Alternatively|Besides|Consequently|Conversely|Finally|Firstly"
+    r"|Secondly|Thirdly|Furthermore|Hence|However|Importantly|Indeed|Instead|Interestingly|Lastly"
+    r"|Likewise|Meanwhile|Moreover|Nevertheless|Nonetheless|Notably|Similarly|Specifically"
+    r"|Therefore|Thus|Ultimately|For (?:example|instance)|On the other hand|By contrast"
+    r"|In (?:addition|conclusion|contrast|fact|particular|short|summary)), )+(?=\S)"
+)
 _JOINT = re.compile(
     rf"(?P<verb>,? (?:and|but) (?={_ADVERB}{_VERB} \w))"
     rf"|(?P<clause>; |, (?:and|but|while|whereas|although) (?=(?:[^\s,]+ ){{1,5}}{_VERB}))"
@@ -78,6 +87,13 @@ def is_negated(text: str) -> bool:
     return len(_NEGATION.findall(text)) % 2 == 1
 
 
+def without_link(sentence: str) -> str:
+    """The sentence without a "However," that ties it to its neighbours, and states nothing."""
+    rest = _LINK.sub("", sentence)
+    is_plain = rest != sentence and rest.split()[0].islower()
+    return rest[0].upper() + rest[1:] if is_plain else rest
+
+
 def opening_pronoun(sentence: str) -> re.Match[str] | None:
     """Group 1 is a pronoun such as "it", or else group 2 is one such as "its"."""
     match = _PRONOUN.match(sentence)
@@ -87,6 +103,7 @@ def opening_pronoun(sentence: str) -> re.Match[str] | None:
 
 def subject_of(sentence: str) -> str:
     """The words before the verb, or "" if no verb is recognised."""
+    sentence = without_link(sentence)
     matches = [m for m in (_PRESENT_SUBJECT.match(sentence), _SUBJECT.match(sentence)) if m]
     return min((match[1] for match in matches), key=len, default="")
 

@@ -45,7 +45,8 @@ def language_of(text: str) -> str | None:
     found = _WORD.findall(sample)
     # Capitals inside a sentence are names, such as "La Paz", and tell nothing.
     plain = [word.lower() for word in found[:1]] + [word for word in found[1:] if word.islower()]
-    votes = {code: sum(word in common for word in plain) for code, common in _COMMON.items()}
+    # Each word votes once, or the "per" in every row of a price list would make it Italian.
+    votes = {code: len(common.intersection(plain)) for code, common in _COMMON.items()}
     best = max(votes, key=votes.__getitem__)
     accented = sum(not word.isascii() for word in plain)
     if votes[best] and (best == "en" or votes[best] + accented > 1):

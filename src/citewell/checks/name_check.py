@@ -1,7 +1,11 @@
 """Checks that the people, places and things that a claim names are in the source."""
 
+import re
+
 from citewell.checks.finding import Finding, failed, not_applicable, passed
+from citewell.checks.lexicon import is_ordinary
 from citewell.checks.names import Name, find_names, name_keys, unnamed_words
+from citewell.checks.pages import letters
 from citewell.checks.selection import Statement
 
 NAME = "names"
@@ -11,14 +15,20 @@ _KINDS = frozenset(
     association order church museum hospital street river lake city county state national
     international award prize president minister director professor bachelor master""".split()
 )
+# Names in code, which need no capital: max_retries, --dry-run, close().
+_IDENTIFIER = re.compile(r"(?<![\w/.=-])(?:--[a-z][\w-]+|[a-z]\w*_\w+|[a-z]\w+\(\))")
 
 
-def check_names(statement: Statement) -> Finding:
-    names = find_names(statement.text)
-    if not names:
+def check_names(statement: Statement, is_english: bool) -> Finding:
+    names = _with_openers(statement.text) if is_english else find_names(statement.text)
+    identifiers = _IDENTIFIER.findall(statement.text)
+    if not names and not identifiers:
         return not_applicable(NAME)
+    for identifier in identifiers:
+        if not any(letters(identifier) in page.letters for page in statement.pages):
+            return failed(NAME, "partial", f"the source does not name {identifier}")
     for name in names:
-        lacking = lacking_words(name, statement)
+        lacking = _lacking_words(name, statement)
         if lacking and (other := _namesake(name, lacking, statement)):
             return failed(NAME, "partial", f"the source names {other}, the claim {name.text}")
         if set(name.words) - _KINDS and set(name.words) - _KINDS <= set(lacking):
@@ -26,7 +36,14 @@ def check_names(statement: Statement) -> Finding:
     return passed(NAME)
 
 
-def lacking_words(name: Name, statement: Statement) -> list[str]:
+def _with_openers(text: str) -> tuple[Name, ...]:
+    """A word that has its capital anyway is a name, unless it is an ordinary word."""
+    sure = find_names(text)
+    found = find_names(text, openers=True)
+    return tuple(name for name in found if name in sure or not is_ordinary(name.text))
+
+
+def _lacking_words(name: Name, statement: Statement) -> list[str]:
     lacking = set(name.words)
     for reading, page in zip(statement.readings, statement.pages, strict=True):
         lacking &= set(unnamed_words(name, page.name_keys))

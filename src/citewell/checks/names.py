@@ -11,6 +11,7 @@ from citewell.evidence.words import STOP_WORDS, stem, words
 
 _TOKEN = re.compile(r"(?:[^\W\d_]\.){2,}|[^\W_]+(?:[&+#]+[^\W_]*)?")
 _JOINERS = re.compile(r"[ -]|\. |['’]| (?:de|van|von|der|da|del|la|le|bin|al)[ -]")
+_ACRONYMS = re.compile(r"\b([A-Z]{2,})s\b")
 _OPENING = re.compile(r"(?:^|[.!?:|] |[\"“‘(]|(?:^| )')[\W\d]*$")
 _NOT_NAMES = frozenset(
     """fy mr mrs ms dr prof sir inc ltd co corp llc plc jr sr st monday tuesday wednesday thursday
@@ -46,7 +47,8 @@ class Name:
 
     @property
     def words(self) -> list[str]:
-        found = words(self.text.replace(".", "") if self.text.isupper() else self.text)
+        text = _ACRONYMS.sub(r"\1", self.text)
+        found = words(text.replace(".", "") if text.isupper() else text)
         return [word for word in found if word not in _NOT_NAMES and word not in STOP_WORDS]
 
 
@@ -77,7 +79,7 @@ def find_names(sentence: str, openers: bool = False) -> tuple[Name, ...]:
 
 def name_keys(text: str) -> set[str]:
     """Every form under which `is_named` looks for a name in this text."""
-    found = words(text)
+    found = words(_ACRONYMS.sub(r"\1", text))
     keys = {form for word in set(found) for form in (stem(word), _root(word))}
     keys |= {_initials(run[0]) for run in _CAPITALS.finditer(text)}
     keys |= {_initials(run[0])[skip:] for run in _CAPITALS.finditer(text) for skip in (1, 2)}

@@ -62,6 +62,10 @@ class Page:
         return dict(having)
 
     @cached_property
+    def beginnings(self) -> frozenset[str]:
+        return frozenset(map(beginning, self.lines_with))
+
+    @cached_property
     def datelines(self) -> list[Line]:
         """The short lines near the top that date the page."""
         short = (line for line in self.lines[:40] if len(line.text) < 100)
@@ -82,6 +86,11 @@ class Page:
 
     def after(self, line: Line) -> Line | None:
         return self.lines[line.index + 1] if line.index + 1 < len(self.lines) else None
+
+
+def beginning(key: str) -> str:
+    """What two spellings of a rare word still share: "metabolises" and "metabolizing"."""
+    return key[:5]
 
 
 def letters(text: str) -> str:

@@ -6,6 +6,9 @@ from citewell.checks.grammar import keywords
 from citewell.checks.pages import Line
 from citewell.checks.selection import Excerpt, Statement
 
+# Models read past "the Single sign-on is No".
+_ABSENT = ("no", "none", "false", "✗", "✘", "❌")
+
 
 def premise(statement: Statement, excerpts: Sequence[Excerpt]) -> str:
     """In the order of the source, with the titles and headings that say what they are about."""
@@ -41,4 +44,6 @@ def _as_prose(line: Line) -> str:
 
 
 def _cell_as_prose(column: str, value: str) -> str:
+    if value.casefold() in _ABSENT:
+        return f"there is no {column}"
     return f"in {column} it was {value}" if column.isdigit() else f"the {column} is {value}"

@@ -16,10 +16,12 @@ _BOUNDS: dict[Bound, str] = {
     "higher than,longer than,older than,upwards of,topped,surpassed,>",
     "at least": "at least,no fewer than,no less than,a minimum of,≥",
     "under": "less than,fewer than,under,below,lower than,shorter than,younger than,<",
-    "at most": "up to,at most,no more than,not more than,as much as,as many as,a maximum of,≤",
+    "at most": "up to,at most,no more than,not more than,as much as,as many as,a maximum of,≤,"
+    "not exceed,not exceeding,not to exceed,cannot exceed,never exceed",
 }
 _BOUND_OF = {phrase: bound for bound, phrases in _BOUNDS.items() for phrase in phrases.split(",")}
 _BOUND = re.compile(rf"(?<![a-z])({any_of(_BOUND_OF)}) ?$")
+_LIMIT = re.compile(r"\b(?:maximum|cap|capped|limit|limited|ceiling)\b[^,;\d]*$")
 _OR_MORE = re.compile(r"\+|-plus\b| or (?:more|over|above|older|higher)\b")
 _UP = (
     r"ris(?:e|es|en|ing)|rose|gr[eo]w(?:s|n|th|ing)?|increas\w+|climb\w*|jump\w*|gain\w*|up"
@@ -54,6 +56,8 @@ class Qualifiers:
     per: str = ""
     # The stems of the next words, which may say what is counted; for "PEP 8", of the word before.
     counted: frozenset[str] = frozenset()
+    # "The maximum is 2 g" has no bound, and yet says the same as "at most 2 g".
+    is_limit: bool = False
 
 
 def around(sentence: str, start: int, end: int) -> Qualifiers:
@@ -72,6 +76,7 @@ def around(sentence: str, start: int, end: int) -> Qualifiers:
         *_change(before, after),
         per=_PERIODS.get(period, period.removesuffix("ly")),
         counted=frozenset(terms(noun[1]) if noun and terms(noun[1].split()[0]) else ()),
+        is_limit=bool(_LIMIT.search(before)),
     )
 
 

@@ -10,8 +10,10 @@ from functools import cached_property
 from citewell.checks.agreement import agrees
 from citewell.checks.figures import find_figures
 from citewell.checks.grammar import keyword_spans, keywords
+from citewell.checks.language import language_of
+from citewell.checks.lexicon import is_ordinary
 from citewell.checks.mentions import figure_keys, implied_changes
-from citewell.checks.pages import Line, Page, page_of
+from citewell.checks.pages import Line, Page, beginning, page_of
 from citewell.evidence.sources import Quote, Reading
 from citewell.ranking.overlap import rarity_among
 
@@ -20,6 +22,7 @@ _MOST_SENTENCES = 5
 _MOST_CHARACTERS = 900
 _LEAST_GAIN = 0.08
 _PHRASE = 3
+_LONG_WORD = re.compile(r"\b[^\W\d_]{4,}\b")
 _DENIAL = re.compile(
     r"(?:(?:But|However),? )?(?:[Tt]h(?:at|is|ese|ose)|[Ii]t)\b.{0,40}"
     r"\b(?:not (?:true|so|correct|the case)|untrue|false|wrong|incorrect|myth|hoax)\b"
@@ -109,6 +112,19 @@ class Statement:
         return min(found)
 
     @cached_property
+    def rare_words_missing(self) -> list[str]:
+        """Names and terms that no source has. Unlike ordinary words, they have few synonyms."""
+        if language_of(self.text) not in (None, "en"):
+            return []
+        known = self.covered_by(self.candidates)
+        return [
+            word
+            for word in dict.fromkeys(_LONG_WORD.findall(self.text))
+            for key in (() if is_ordinary(word) else keywords(word) - known)
+            if not any(beginning(key) in page.beginnings for page in self.pages)
+        ]
+
+    @cached_property
     def chosen(self) -> list[Excerpt]:
         """The sentences that between them cover most of the statement, the best first."""
         chosen: list[Excerpt] = []
@@ -152,8 +168,10 @@ class Statement:
 
     def _words_in(self, excerpt: Excerpt) -> frozenset[str]:
         """A figure that agrees counts as the statement's own words for it."""
+        # The "No" in a cell would draw a negative claim to any row that has one.
+        keys = excerpt.line.keys - {"no"} if excerpt.line.kind == "row" else excerpt.line.keys
         if not self.figures:
-            return excerpt.line.keys
+            return keys
         stated = [*find_figures(excerpt.text), *(m.figure for m in implied_changes(excerpt.text))]
         backed = [f for f in self.figures if any(agrees(f, other) for other in stated)]
-        return excerpt.line.keys.union(*map(figure_keys, backed))
+        return keys.union(*map(figure_keys, backed))

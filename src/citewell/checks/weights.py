@@ -19,6 +19,8 @@ class Signs:
     # The share of its least backed phrase, and of all its words, that the source has.
     phrase: float
     coverage: float
+    # How many of its names and rare words are nowhere in the source.
+    rare_missing: int = 0
 
     @property
     def log_odds(self) -> float:
@@ -37,6 +39,7 @@ class Weights:
     bias: float = 0.0
     log_odds: float = 0.0
     phrase: float = 0.0
+    rare_missing: float = 0.0
     # A failed claim is `unsupported`, not `partial`, below this coverage.
     unrelated: float = 0.0
 
@@ -52,6 +55,7 @@ class Weights:
     def score(self, signs: Signs) -> float:
         """From 0 to 1. A claim passes from 0.5 up."""
         total = self.bias + self.log_odds * signs.log_odds + self.phrase * signs.phrase
+        total += self.rare_missing * signs.rare_missing
         score = 1 / (1 + math.exp(-total))
         return min(score, signs.entailment, 0.49) if self.rules_out(signs) else score
 
