@@ -50,6 +50,8 @@ NOT_OURS = (
     "pg_dump",
     "pg_restore",
 )
+# These pages also name the flags of other programs.
+OF_OTHER_PROGRAMS = ("docs/benchmarks.md", "docs/checker.md")
 WEB = {
     "How heat pumps work in cold climates": "In cold climates, heat pumps work by drawing heat "
     "from air below freezing with a refrigerant that boils at -48 °C. A compressor then raises "
@@ -224,7 +226,7 @@ def test_every_example_of_a_help_text_parses(command):
         check_parses(example, is_whole=True)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if page != "docs/benchmarks.md"])
+@pytest.mark.parametrize("page", [page for page in PAGES if page not in OF_OTHER_PROGRAMS])
 def test_every_flag_that_a_page_names_exists(page):
     commands = (CITEWELL, *CITEWELL.commands.values())
     flags = {flag for command in commands for param in command.params for flag in param.opts}
