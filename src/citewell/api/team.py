@@ -51,7 +51,9 @@ async def build_team(
     wishes = Wishes(request.audience, request.language, request.instructions, request.scope)
     if models is None:
         if wishes != Wishes():
-            parts.events.notice("--audience, --language and --instructions need a --model.")
+            parts.events.notice(
+                "The options --audience, --language and --instructions need a --model."
+            )
         return local
     # Its checks take a while to import, and a run without a model needs few of them.
     from citewell.loop.model.team import model_team

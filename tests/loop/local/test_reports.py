@@ -148,3 +148,21 @@ def test_two_editions_of_an_event_do_not_disagree(tmp_path):
     report = ask("How many runners did the 2014 Harbour Cup have?", write_folder(tmp_path, files))
     assert "412" in summary(report)
     assert report.conflicts == ()
+
+
+def test_a_how_question_keeps_its_topic_and_a_sentence_with_below(tmp_path):
+    text = (
+        "In cold climates, heat pumps work by drawing heat from air below freezing. "
+        "The diagram below shows how heat pumps work in cold climates."
+    )
+    write_folder(tmp_path, {"pumps.md": f"# Heat pumps\n\n{text}"})
+    report = ask("How do heat pumps work in cold climates?", tmp_path)
+    assert "below freezing" in summary(report)
+    assert "diagram" not in report.to_markdown()
+    assert all(search.query.startswith("heat pumps in cold climates") for search in report.searches)
+
+
+def test_a_title_line_is_no_finding():
+    report = ask("Give an overview of Larkspur")
+    assert report.status == "complete"
+    assert not any(claim.text.endswith("(fictional)") for claim in report.claims())

@@ -7,11 +7,7 @@ from citewell.loop.local.question import named_aspects, topic_of
 OVERVIEW = "Overview"
 
 # For sources whose headings offer too few aspects.
-_USUAL_ASPECTS = {
-    "Purpose and benefits": "purpose and benefits of {}",
-    "How it works": "how {} works",
-    "Limits and risks": "drawbacks and risks of {}",
-}
+_USUAL_ASPECTS = ("Purpose and benefits", "How it works", "Limits and risks")
 _NO_ASPECT = frozenset(
     terms(
         "abstract introduction overview summary contents references copyright acknowledgements "
@@ -40,6 +36,7 @@ def aspect_queries(findings: Findings, limit: int) -> list[Query]:
             reason = f"“{title}” has a section on this."
             query = Query(f"{topic}: {heading}", reason, heading, private=note.private)
             queries.setdefault(heading, query)
-    for name, text in _USUAL_ASPECTS.items() if on_topic else ():
-        queries.setdefault(name, Query(text.format(topic), "A usual aspect of any topic.", name))
+    for name in _USUAL_ASPECTS if on_topic else ():
+        query = Query(f"{topic}: {name.lower()}", "A usual aspect of any topic.", name)
+        queries.setdefault(name, query)
     return list(queries.values())[:limit]

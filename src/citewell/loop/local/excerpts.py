@@ -19,6 +19,7 @@ from citewell.ranking.relevance import Relevance
 _SENTENCES_RANKED = 4
 _LIST_ITEMS = 8
 _STATEMENT_TERMS = 5
+_TITLE_TERMS = 7
 _OPENING_BONUS = 1.0
 _SAME_WORDING = 0.95
 _LEANS_BACK = re.compile(
@@ -86,7 +87,7 @@ class Excerpts:
             if kind != "code"
             and len(terms(excerpt.text)) >= _STATEMENT_TERMS
             and not _widened(excerpt).text.endswith((":", "?"))
-            and (kind in ("prose", "row") or not excerpt.is_fragment)
+            and (kind == "row" or not excerpt.is_fragment or _is_cut_prose(excerpt, kind))
         ]
         return self._ranked(question, found)
 
@@ -164,6 +165,11 @@ def distinct(excerpts: Iterable[Excerpt]) -> list[Excerpt]:
         else:
             kept.append(excerpt)
     return kept
+
+
+def _is_cut_prose(excerpt: Excerpt, kind: Kind) -> bool:
+    """A short line with no full stop is a title, in a file that cannot mark one."""
+    return kind == "prose" and len(terms(excerpt.text)) > _TITLE_TERMS
 
 
 def _overlap(first: Excerpt, second: Excerpt) -> bool:

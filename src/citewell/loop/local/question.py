@@ -37,7 +37,7 @@ _OPEN_ENDED = re.compile(
     r"approaches|options|effects|impacts|changes|trends|features|\w+(?:,| and) )",
     re.IGNORECASE,
 )
-_HOW_IT_WORKS = re.compile(r"^how (?:do|does|did) (.+) work$", re.IGNORECASE)
+_HOW_IT_WORKS = re.compile(r"^how (?:do|does|did) (.+) work\b(.*)$", re.IGNORECASE)
 _ASKS = re.compile(
     rf"\b{_WH}\b|\?|？|^(?:is|are|was|were|do|does|did|can|has|have|name|list)\b", re.IGNORECASE
 )
@@ -82,7 +82,7 @@ def is_broad(question: str) -> bool:
 
 def topic_of(question: str) -> str:
     topic = _REQUEST.sub("", _PREAMBLE.sub("", question)).rstrip("?.! ")
-    return _HOW_IT_WORKS.sub(r"\1", topic) or question
+    return _HOW_IT_WORKS.sub(r"\1\2", topic) or question
 
 
 def named_aspects(question: str) -> dict[str, str]:

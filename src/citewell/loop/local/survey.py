@@ -21,7 +21,9 @@ _OPENS = re.compile(r"abstract|introduction|overview|summary|about", re.IGNORECA
 _CONCLUDES = re.compile(r"conclusion|summary|result|abstract", re.IGNORECASE)
 _SIDE_TRACK = re.compile(r"reject|alternative|example|appendix|acknowledg", re.IGNORECASE)
 _POINTS_ELSEWHERE = re.compile(
-    r"\b(?:this (?:example|case|phase|would|way)|of this would|above|below|see the|would be)\b",
+    r"\b(?:this (?:example|case|phase|would|way)|of this would|see the|would be)\b"
+    # "As shown below" points elsewhere, and "below freezing" does not.
+    r"|\b(?:above|below)(?=[.,;:)]| (?:is|are|shows?)\b)|\b(?:the|see) (?:above|below)\b",
     re.IGNORECASE,
 )
 _LEFT_OPEN = re.compile(
