@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from citewell.errors import InputError, UnreadableError
 from citewell.evidence.report import is_signed
 from citewell.evidence.sources import Reading
 from citewell.readers.formats import NotADocumentError
-from citewell.readers.layout import PartlyRead
 from citewell.readers.pool import ReaderPool
 from citewell.store.files import Files, FileState
 
@@ -102,9 +100,7 @@ class Intake:
             return str(error).rstrip(".")
         if path != root and is_signed(document.snapshot.text):
             return "it is a report that Citewell made, not evidence"
-        reading = Reading.of(document, str(path), "file", untitled=path.stem)
-        note = document.note if isinstance(document, PartlyRead) else ""
-        return Reading(replace(reading.source, note=note), reading.snapshot) if note else reading
+        return Reading.of(document, str(path), "file", untitled=path.stem)
 
 
 def _refuse_if_unreadable(root: Path, problems: dict[str, str], total: int) -> None:

@@ -66,6 +66,8 @@ class Document:
     author: str | None = None
     published_at: str | None = None
     links: tuple[Link, ...] = ()
+    # What is missing from the text, and why.
+    note: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,6 +119,7 @@ class Reading:
             retrieved_at=timestamp(),
             published_at=document.published_at,
             author=document.author,
+            note=document.note,
         )
         return cls(source, document.snapshot)
 

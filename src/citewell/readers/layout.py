@@ -3,7 +3,6 @@
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from citewell.evidence.sources import Document, Link, Mark, Snapshot
 from citewell.evidence.text import normalise, shorten
@@ -25,13 +24,6 @@ _FENCE = re.compile("^```", re.MULTILINE)
 _LIKE_MARKUP = re.compile("```|#{1,6} ")
 # Headers further down than this describe something other than the document.
 _HEAD = 1500
-
-
-@dataclass(frozen=True)
-class PartlyRead(Document):
-    """`note` says what is missing from the text, and why."""
-
-    note: str = ""
 
 
 class Layout:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 
 import pypdfium2
@@ -9,7 +10,7 @@ import pypdfium2
 from citewell.errors import UnreadableError
 from citewell.evidence.sources import Document
 from citewell.readers.inline import Run, joint
-from citewell.readers.layout import Layout, PartlyRead
+from citewell.readers.layout import Layout
 from citewell.readers.pdf_blocks import blocks_of, is_table, table_rows, top_to_bottom
 from citewell.readers.pdf_lines import Line, PageReader
 from citewell.readers.pdf_pages import in_reading_order, take_footnotes, without_running_heads
@@ -38,7 +39,7 @@ def read_pdf(data: bytes) -> Document:
     for number, page in enumerate(without_running_heads(pages), start=1):
         writer.write_page(number, in_reading_order(page))
     document = writer.layout.document("pdf", title, author, created)
-    return PartlyRead(**vars(document), note=unread) if unread else document
+    return replace(document, note=unread) if unread else document
 
 
 def _page_lines(pdf: pypdfium2.PdfDocument, number: int) -> list[Line]:
