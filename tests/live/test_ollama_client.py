@@ -63,5 +63,5 @@ async def test_a_chat_streams(ollama):
 async def test_a_model_without_tools_says_so(ollama):
     model = open_model(ollama.spec, ollama.environment)
     tool = Tool("search", "Finds.", {"type": "object", "properties": {}})
-    with pytest.raises(InputError, match="does not support tools"):
+    with pytest.raises(InputError, match="cannot call tools"):
         await anext(model.stream([Message("user", "Hello")], [tool]))
