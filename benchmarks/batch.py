@@ -154,7 +154,7 @@ def describe(alone, few, many, jobs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--jobs", type=int, default=8)
+    parser.add_argument("--jobs", type=int, default=16)
     parser.add_argument("--questions", type=int, default=200)
     given = parser.parse_args()
     ours, theirs = multiprocessing.Pipe()

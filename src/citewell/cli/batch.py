@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _STANDARD_INPUT = "-"
 _FORMATS = ("md", "html", "pdf", "docx", "json", "bib", "zip")
-_JOBS = 8
+_JOBS = 16
 _JOBS_FOR_WORKERS = 100
 _MOST_REMARKS = 10
 _NEVER_WRAPS = 300
@@ -40,7 +40,7 @@ def batch(
     jobs: Annotated[
         int | None,
         Option(
-            "--jobs", "-j", metavar="N", min=1, help="Questions at once: 8, or 100 for workers."
+            "--jobs", "-j", metavar="N", min=1, help="Questions at once: 16, or 100 for workers."
         ),
     ] = None,
     sources: options.Sources = None,
