@@ -179,7 +179,7 @@ def test_refusals_give_their_reason(file, reason):
         ("sssts tb", "pages 1–3, 5 have no text layer"),
         ("ts" * 10, "pages 2, 4, 6, 8, 10, 12, 14, 16 and 2 more have no text layer"),
         ("tcc", "pages 2–3 have no text layer"),
-        ("t ibb", None),
+        ("t ibb", ""),
     ],
 )
 def test_scanned_pages_among_others_are_named(pages, note):
@@ -193,4 +193,4 @@ def test_scanned_pages_among_others_are_named(pages, note):
     }
     document = read(pdf(*map(kinds.get, pages)))
     assert "harbour" in document.snapshot.text
-    assert getattr(document, "note", None) == note
+    assert document.note == note
