@@ -124,7 +124,7 @@ class Batch:
             self._events.notice(f'"{shorten(question, 40)}" is left out. {error}')
 
     async def _load_shared_parts(self) -> None:
-        """Once and in plain view, or each of the first runs would load a copy of its own."""
+        """Before any question starts, so that the progress and any failure show on the batch."""
         request, parts = self._request, self._parts
         paths = [source for source in request.sources if not is_address(source)]
         if parts.settings.database_url:

@@ -48,10 +48,11 @@ def verify(
     """
     from citewell.api.audit import start_audit
     from citewell.cli.output import deliver
+    from citewell.evidence.sources import is_address
     from citewell.recipes.audit.score import passes
     from citewell.render.export import check_destination
 
-    if file.lower().startswith(("http://", "https://")):
+    if is_address(file):
         raise InputError(f"verify takes a file. Save {file} and give its path.")
     if output:
         check_destination(output)
