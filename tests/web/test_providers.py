@@ -172,10 +172,11 @@ async def test_failing_providers_give_way_with_a_notice(make, fake, env, events)
 
 async def test_named_providers_are_merged_and_all_paid(search, fake, events):
     fake.faults["perplexity"] = "quota"
-    fake.find = lambda query: [Hit(f"https://{fake.log[-1][0]}.example"), TEA]
+    own_pages = iter([Hit("https://one.example"), Hit("https://other.example")])
+    fake.find = lambda query: [next(own_pages), TEA]
     outcome = await search(["tavily", "brave,perplexity"])
     assert (outcome.provider, outcome.cost_usd) == ("tavily,brave", pytest.approx(0.021))
-    assert outcome.results[0].url == TEA.url
+    assert outcome.results[0].url == TEA.url and len(outcome.results) == 3
     assert "perplexity: its quota" in events.notices[0]
 
 
