@@ -101,6 +101,7 @@ def test_an_independent_source_adds_its_quote(corroborated):
     [
         ["The Kell Bridge is 412 metres long."],
         ["At 412 m long, the Kell Bridge spans the gorge.", "https://blog.news.example/b"],
+        ["At 412 m long, the Kell Bridge spans the gorge.", "HTTPS://News.example/b"],
         ["At 421 m long, the Kell Bridge spans the gorge."],
         ["At 412 m long, the Orsa Bridge spans the gorge."],
         ["Locals know the Kell Bridge is not 412 m long."],

@@ -3,8 +3,8 @@ import struct
 import pytest
 
 from citewell.errors import UnreadableError
-from citewell.readers.formats import NotADocumentError
 from citewell.readers.limits import MB, ReadLimits
+from citewell.readers.refusals import NotADocumentError
 from tests.readers.files import compound, docx, links, open_document, place, read, text, zipped
 
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from citewell.errors import UnreadableError
 from citewell.evidence.text import normalise
-from citewell.readers.formats import NotADocumentError
 from citewell.readers.limits import ReadLimits
+from citewell.readers.refusals import NotADocumentError
 from tests.readers.files import at, docx, pdf, read, text
 
 ROW = "City: Orléans | Staff: 4"

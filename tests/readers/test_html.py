@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from citewell.evidence.report import SIGNATURE, is_signed
 from tests.readers.files import links, read, text
 
 FIRST = (
@@ -78,6 +79,11 @@ def test_an_article_that_only_a_script_would_show():
     assert FIRST in text(
         f"<html><head>{script}{'<script></script>' * 10}</head><body></body></html>"
     )
+
+
+def test_a_saved_report_keeps_its_signature_though_it_looks_like_a_site():
+    signature = f"<footer>{SIGNATURE} 0123456789ab</footer></body>"
+    assert is_signed(text(site(f"<p>{FIRST}</p><p>{LAST}</p>").replace("</body>", signature)))
 
 
 def test_a_small_page_loses_nothing():

@@ -4,22 +4,23 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 
 import psutil
 import pytest
 
 from citewell.errors import UnreadableError
 from citewell.readers import pool as pool_module
-from citewell.readers.formats import NotADocumentError
 from citewell.readers.limits import ReadLimits
 from citewell.readers.pool import ReaderPool
+from citewell.readers.refusals import NotADocumentError
 
 # A real worker whose parser fails as the file's name says.
 FAULTY = """
 import os, re, sys, time
 sys.path += sys.argv[1:]
-from citewell.readers import worker
-real = worker.read_bytes
+from citewell.readers import formats, worker
+real = formats.read_bytes
 def faulty(data, name, **options):
     if name in ("hang", "sleep"):
         open(data, "w").write(str(os.getpid()))
@@ -29,7 +30,7 @@ def faulty(data, name, **options):
     if name == "noisy":
         print("warning", flush=True)
     return real(data, name, **options)
-worker.read_bytes = faulty
+formats.read_bytes = faulty
 worker.main()
 """
 
@@ -123,6 +124,15 @@ def test_one_pool_serves_several_event_loops(pool):
     names = [f"Plan {number}" for number in range(12)]
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(lambda name: asyncio.run(title(pool, name)), names)) == names
+
+
+async def test_a_warm_worker_loads_nothing_more_for_a_page(pool):
+    pool._size = 1
+    loaded = partial(eval, "set(__import__('sys').modules)")
+    pool.warm()
+    before = pool.submit(loaded).result()
+    await pool.read_bytes(b"<script></script>" * 10 + b"<article><p>It is long.</p></article>")
+    assert "trafilatura" in before and pool.submit(loaded).result() == before
 
 
 async def test_files(pool, tmp_path, monkeypatch):

@@ -11,7 +11,7 @@ from citewell.checks.names import find_names
 from citewell.checks.selection import Statement
 from citewell.checks.subjects import excerpts_of, same_subject
 from citewell.evidence.claims import Claim
-from citewell.evidence.sources import Quote, Reading
+from citewell.evidence.sources import Quote, Reading, is_address
 from citewell.evidence.words import words
 
 _MOST_SOURCES = 4
@@ -19,6 +19,8 @@ _MOST_SOURCES = 4
 _SAME_WORDS = 0.75
 # Texts that share this many of their runs of words are copies of each other.
 _COPIED = 0.7
+# As in bbc.co.uk, where the site has three labels.
+_SECOND_LEVELS = "co com org net ac gov edu".split()
 
 
 def corroborate(
@@ -91,21 +93,13 @@ def _are_independent(first: Quote, second: Quote, readings: Mapping[str, Reading
 
 def _origin(uri: str) -> str:
     """A page's site, with its subdomains. Each file is an origin of its own."""
-    parts = urlsplit(uri) if uri.startswith(("http://", "https://")) else None
+    parts = urlsplit(uri) if is_address(uri) else None
     if parts is None or not parts.hostname:
         return uri
     labels = parts.hostname.split(".")
     if len(labels) == 1 or labels[-1].isdigit():
         return parts.netloc
-    under_country = len(labels[-1]) == 2 and labels[-2] in (
-        "co",
-        "com",
-        "org",
-        "net",
-        "ac",
-        "gov",
-        "edu",
-    )
+    under_country = len(labels[-1]) == 2 and labels[-2] in _SECOND_LEVELS
     return ".".join(labels[-3 if under_country else -2 :])
 
 

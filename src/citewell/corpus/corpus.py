@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
 from citewell.control.events import Events
 from citewell.corpus.folder import Folder
 from citewell.corpus.records import Entry
 from citewell.evidence.sources import Reading, Source
 from citewell.evidence.words import terms
-from citewell.inference.embedder import Embedder
 from citewell.ranking.names import find_names
 from citewell.ranking.overlap import (
     contains_run,
@@ -20,6 +20,9 @@ from citewell.ranking.overlap import (
     rarity_among,
 )
 from citewell.ranking.passages import Passage
+
+if TYPE_CHECKING:
+    from citewell.inference.embedder import Embedder
 
 _MIN_SIMILARITY = 0.2
 _MIN_NAME_MATCH = 0.5
@@ -33,7 +36,7 @@ _Hit = tuple[Folder, Entry]
 class Corpus:
     """Blocking, and safe to share between threads."""
 
-    def __init__(self, folders: Sequence[Folder], embedder: Embedder | None) -> None:
+    def __init__(self, folders: Sequence[Folder], embedder: "Embedder | None") -> None:
         self._folders = folders
         self._embedder = embedder
         self.size = sum(folder.words.size for folder in folders)

@@ -1,29 +1,32 @@
-"""One indexed file or folder. Its index is a cache, which the store can always rebuild."""
+"""One indexed file or folder. Its index is a cache, which the store can always rebuild.
+
+Every run imports this, so numpy, tantivy and filelock are loaded only once a folder is opened.
+"""
 
 import asyncio
 import shutil
 import threading
 import time
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-
-from filelock import AsyncFileLock
+from typing import TYPE_CHECKING
 
 from citewell.control.events import Events
-from citewell.corpus.building import update_index
-from citewell.corpus.embedding import Embedding
 from citewell.corpus.intake import Intake
 from citewell.corpus.records import Entry
-from citewell.corpus.vectors import Keys, Vectors
-from citewell.corpus.word_index import WordIndex
 from citewell.errors import InputError
 from citewell.evidence.sources import Reading
 from citewell.evidence.text import sha256
-from citewell.inference.embedder import Embedder
 from citewell.ranking.passages import Passage
+from citewell.readers.pool import ReaderPool
 from citewell.store.documents import Copy
 from citewell.store.files import Files
+
+if TYPE_CHECKING:
+    from citewell.corpus.embedding import Embedding
+    from citewell.inference.embedder import Embedder
 
 # Raise this when passages or terms change: every index is then built afresh.
 _INDEX_FORMAT = 2
@@ -34,11 +37,21 @@ class Folder:
     """The index as it was when opened. Blocking, and safe to share between threads."""
 
     def __init__(
-        self, root: Path, location: Path, files: Files, stamps: dict[str, str], keys: Keys
+        self,
+        root: Path,
+        location: Path,
+        files: Files,
+        stamps: dict[str, str],
+        readers: ReaderPool | None,
+        events: Events,
     ) -> None:
+        """First brings the index up to date, for which the caller holds its lock."""
+        from citewell.corpus.building import update_index
+        from citewell.corpus.word_index import WordIndex
+
         self.root = root
         self.stamps = stamps
-        self._keys = keys
+        self._keys = update_index(root, location, files, stamps, readers, events)
         self.words = WordIndex(location / "words")
         self._location = location
         self._embeddings: dict[str, Embedding] = {}
@@ -61,7 +74,10 @@ class Folder:
             entry.opens_in_code,
         )
 
-    def embedding(self, embedder: Embedder) -> Embedding:
+    def embedding(self, embedder: "Embedder") -> "Embedding":
+        from citewell.corpus.embedding import Embedding
+        from citewell.corpus.vectors import Vectors
+
         with self._lock:
             if (name := embedder.identity) not in self._embeddings:
                 vectors = Vectors(self._location / f"{name}.db")
@@ -94,7 +110,7 @@ class Folders:
         """Runs that start together share one listing, if it began after they asked."""
         asked_at, place, root = time.perf_counter(), self._files.place, existing_path(path)
         location = index_location(self._home, place, root)
-        async with AsyncFileLock(location / "lock"):
+        async with index_lock(location):
             opened = self._open.get((place, root))
             if opened is None or opened.listed_at <= asked_at or retry:
                 listed_at = time.perf_counter()
@@ -102,10 +118,9 @@ class Folders:
                 if opened and opened.folder.stamps == stamps:
                     folder = opened.folder
                 else:
-                    keys = await asyncio.to_thread(
-                        update_index, root, location, self._files, stamps, intake.readers, events
+                    folder = await asyncio.to_thread(
+                        Folder, root, location, self._files, stamps, intake.readers, events
                     )
-                    folder = Folder(root, location, self._files, stamps, keys)
                 opened = _Opened(folder, notices, listed_at)
             return self._use(place, opened, events)
 
@@ -113,16 +128,15 @@ class Folders:
         """From the store alone. Copies of one folder share an index on disk."""
         root, files = Path(copy.root), self._files.at(copy.place)
         location = index_location(self._home, copy.read_at, root)
-        async with AsyncFileLock(location / "lock"):
+        async with index_lock(location):
             if opened := self._open.get((copy.place, root)):
                 folder = opened.folder
             else:
                 states = await asyncio.to_thread(files.states, copy.root)
                 stamps = {path: s.stamp for path, s in states.items() if s.problem is None}
-                keys = await asyncio.to_thread(
-                    update_index, root, location, files, stamps, None, events
+                folder = await asyncio.to_thread(
+                    Folder, root, location, files, stamps, None, events
                 )
-                folder = Folder(root, location, files, stamps, keys)
             return self._use(copy.place, _Opened(folder, copy.notices, 0), events)
 
     def _use(self, place: str, opened: _Opened, events: Events) -> Folder:
@@ -142,6 +156,12 @@ def index_location(home: Path, place: str, root: Path) -> Path:
         shutil.rmtree(outdated, ignore_errors=True)
     location.mkdir(parents=True, exist_ok=True)
     return location
+
+
+def index_lock(location: Path) -> AbstractAsyncContextManager[object]:
+    from filelock import AsyncFileLock
+
+    return AsyncFileLock(location / "lock")
 
 
 def existing_path(path: str) -> Path:

@@ -5,10 +5,8 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from filelock import AsyncFileLock
-
 from citewell.control.events import Events
-from citewell.corpus.folder import existing_path, index_location
+from citewell.corpus.folder import existing_path, index_location, index_lock
 from citewell.corpus.intake import Intake
 from citewell.evidence.text import sha256
 from citewell.readers.pool import ReaderPool
@@ -35,7 +33,7 @@ class Handover:
 
     async def _give(self, run_id: str, path: str, events: Events) -> None:
         place, root = self._files.place, existing_path(path)
-        async with AsyncFileLock(index_location(self._home, place, root) / "lock"):
+        async with index_lock(index_location(self._home, place, root)):
             intake = Intake(self._files, self._readers, events)
             readable, notices = await intake.update(root, self._home, retry=False)
             name = sha256(json.dumps([place, str(root), readable]))[:24]

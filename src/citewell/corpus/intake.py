@@ -10,8 +10,8 @@ from citewell.corpus.walk import list_files
 from citewell.errors import InputError, UnreadableError
 from citewell.evidence.report import is_signed
 from citewell.evidence.sources import Reading
-from citewell.readers.formats import NotADocumentError
 from citewell.readers.pool import ReaderPool
+from citewell.readers.refusals import NotADocumentError
 from citewell.store.files import Files, FileState
 
 # Twice the most readers, so that none is idle while a batch is stored.

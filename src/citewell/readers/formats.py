@@ -14,15 +14,12 @@ from citewell.readers.delimited import read_rows
 from citewell.readers.layout import Layout
 from citewell.readers.limits import ReadLimits
 from citewell.readers.plain import read_code, read_plain
+from citewell.readers.refusals import NotADocumentError
 from citewell.readers.sniffing import binary_kind, text_format
 from citewell.readers.text import decode, without_colours
 
 _DECLARED = re.compile(rb"""<(?:meta|\?xml)[^>]{0,200}?(?:charset|encoding)=["']?([\w-]+)""", re.I)
 _PDF = re.compile(rb"(?:\A\s*|\A\xef\xbb\xbf)%PDF-|%PDF-\d\.\d\s+%[\x80-\xff]{4}")
-
-
-class NotADocumentError(UnreadableError):
-    """The format holds no text: an image, a recording, a program."""
 
 
 def read_bytes(

@@ -2,6 +2,7 @@
 
 from lxml.etree import _Element as Element
 
+from citewell.evidence.report import is_signed
 from citewell.evidence.sources import Document
 from citewell.readers.layout import Layout
 from citewell.readers.main_text import find_article
@@ -24,7 +25,8 @@ def read_html(text: str, whole_page: bool = False) -> Document:
     title = _meta(root, "citation_title", "og:title") or root.findtext(".//head/title")
     author = _meta(root, "citation_author", "author", "dc.creator")
     date = _meta(root, "citation_publication_date", "article:published_time", "date", "dc.date")
-    if not whole_page:
+    # Citewell's own report must keep its signature, or it could pass for a source.
+    if not whole_page and not is_signed(text):
         if (main := manual_text(root)) is not None:
             root = main
         elif _is_part_of_a_site(root) and (article := find_article(root, title or "")):

@@ -6,7 +6,6 @@ links, raised digits and the spans of tables. The page's blocks are matched agai
 
 import re
 from collections import Counter, defaultdict
-from copy import deepcopy
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import pairwise
@@ -83,11 +82,12 @@ class _Block:
         return self.letters in map(_letters, [italic, *(p.get("alt", "") for p in pictures)])
 
 
-def find_article(root: Element, title: str) -> Article | None:
+def find_article(page: Element, title: str) -> Article | None:
+    """If there is an article, `page` is changed. Trafilatura works on a copy of its own."""
     import trafilatura
 
     found = trafilatura.bare_extraction(
-        deepcopy(root),
+        page,
         include_comments=False,
         with_metadata=True,
         date_extraction_params={"extensive_search": False, "original_date": True},
@@ -96,9 +96,8 @@ def find_article(root: Element, title: str) -> Article | None:
         return None
     if not (wanted := _letters("".join(found.body.itertext()))):
         return None
-    page = deepcopy(root)
     drop_unseen(page)
-    blocks = list(map(_Block, _leaves(page)))
+    blocks = list(map(_Block, _leaves(page, _holders(page))))
     lines = {_letters("".join(line.itertext())) for line in found.body.iter(etree.Element)}
     kept = _matching([block for block in blocks if block.letters], wanted, lines)
     if sum(len(block.letters) for block in kept) <= 0.6 * len(wanted):
@@ -113,34 +112,43 @@ def find_article(root: Element, title: str) -> Article | None:
 
 
 def _letters(text: str) -> str:
-    return _NOT_LETTERS.sub("", text)
+    # Splitting takes the spaces out several times faster than the pattern would.
+    return _NOT_LETTERS.sub("", "".join(text.split()))
 
 
-def _leaves(element: Element) -> list[Element]:
+def _holders(page: Element) -> set[Element]:
+    """The elements that have a block inside them."""
+    holders: set[Element] = set()
+    for element in page.iter(*BLOCKS):
+        while (element := element.getparent()) is not None and element not in holders:
+            holders.add(element)
+    return holders
+
+
+def _leaves(element: Element, holders: set[Element]) -> list[Element]:
     """The innermost blocks. Text that stands loose between blocks is given one of its own."""
     leaves: list[Element] = []
-    loose = element.makeelement("div", {"class": _LOOSE})
-    loose.text, element.text = element.text, None
+    inline: list[Element] = []
+    text, element.text = element.text, None
     for child in [*element, None]:
-        if child is not None and next(child.iter(*BLOCKS), None) is None:
-            loose.append(child)
+        if child is not None and child.tag not in BLOCKS and child not in holders:
+            inline.append(child)
             continue
-        if len(loose) or (loose.text or "").strip():
+        if inline or (text or "").strip():
+            loose = element.makeelement("div", {"class": _LOOSE})
             element.append(loose) if child is None else child.addprevious(loose)
+            loose.text = text
+            loose.extend(inline)
             leaves.append(loose)
         if child is not None:
-            loose = element.makeelement("div", {"class": _LOOSE})
-            loose.text, child.tail = child.tail, None
-            leaves += [child] if _is_leaf(child) else _leaves(child)
+            inline, text, child.tail = [], child.tail, None
+            is_leaf = child not in holders or _is_kept_whole(child)
+            leaves += [child] if is_leaf else _leaves(child, holders)
     return leaves
 
 
-def _is_leaf(element: Element) -> bool:
-    if element.tag in HEADINGS or element.tag == "pre":
-        return True
-    if element.tag == "table" and holds_data(element):
-        return True
-    return next(element.iterdescendants(*BLOCKS), None) is None
+def _is_kept_whole(element: Element) -> bool:
+    return element.tag in ("pre", *HEADINGS) or (element.tag == "table" and holds_data(element))
 
 
 def _matching(blocks: list[_Block], wanted: str, lines: set[str]) -> list[_Block]:

@@ -20,7 +20,8 @@ from citewell.control.cores import usable_cores
 from citewell.errors import UnreadableError
 from citewell.evidence.sources import Document
 from citewell.readers.limits import ReadLimits
-from citewell.readers.worker import Request, cannot_open, read_content
+from citewell.readers.refusals import cannot_open
+from citewell.readers.worker import Request, read_content
 
 T = TypeVar("T")
 
@@ -31,6 +32,8 @@ _LARGE_TEXT = 2_000_000
 # Each worker takes 20 to 100 MB, and one parent cannot keep more of them busy.
 _MOST_WORKERS = 8
 _STOPPED = "reading was stopped"
+# To read this loads and compiles all that a page from a site needs.
+_SAMPLE_PAGE = b"<script></script>" * 10 + b"<p>By Ann Lee, 2020-05-04</p><p>The quay is new.</p>"
 
 
 class _Worker:
@@ -115,10 +118,9 @@ class ReaderPool:
         return self._queued(work).result
 
     def warm(self) -> None:
-        """Starts the workers without waiting for them."""
-        with self._lock:
-            missing = self._size - len(self._idle) - len(self._running)
-            self._idle += [_Worker() for _ in range(missing)]
+        """Gets a worker on each core ready for web pages, without waiting for them."""
+        for _ in range(self._size):
+            self._queued(partial(read_content, _SAMPLE_PAGE, "", None, False, self._limits))
 
     def close(self) -> None:
         """Ends the workers, and fails the reads under way. A later read starts new ones."""

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from citewell.errors import UnreadableError
 from citewell.evidence.sources import Document
-from citewell.readers.formats import read_bytes
 from citewell.readers.limits import MB, ReadLimits
+from citewell.readers.refusals import cannot_open
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Request:
 def read_content(
     content: Path | bytes, name: str, content_type: str | None, whole_page: bool, limits: ReadLimits
 ) -> Document:
+    from citewell.readers.formats import read_bytes
+
     try:
         data = content.read_bytes() if isinstance(content, Path) else content
     except OSError as error:
@@ -69,10 +71,6 @@ def _answer(request: Request) -> object:
         return error
     finally:
         faulthandler.cancel_dump_traceback_later()
-
-
-def cannot_open(error: OSError) -> UnreadableError:
-    return UnreadableError(f"it cannot be opened ({(error.strerror or 'unknown cause').lower()})")
 
 
 def _cap_memory(limits: ReadLimits) -> None:

@@ -33,7 +33,7 @@ def fold_copies(new: Iterable[Reading], known: Iterable[Reading] = ()) -> list[R
     readings, kept = list(new), list(known)
     places = []
     for place in sorted(range(len(readings)), key=lambda place: _originality(readings[place])):
-        if not any(_is_copy(readings[place], other) for other in kept):
+        if not _is_copy(readings[place], kept):
             kept.append(readings[place])
             places.append(place)
     return [readings[place] for place in sorted(places)]
@@ -44,17 +44,24 @@ def _originality(reading: Reading) -> tuple[bool, float, str]:
     return source.kind == "snippet", -authority(source.uri), source.published_at or "9999"
 
 
-def _is_copy(reading: Reading, other: Reading) -> bool:
+def _is_copy(reading: Reading, others: Sequence[Reading]) -> bool:
     """A long page that merely quotes a short one is no copy, nor is one with other figures."""
-    if reading.snapshot.sha256 == other.snapshot.sha256:
+    if any(reading.snapshot.sha256 == other.snapshot.sha256 for other in others):
         return True
-    text, original = reading.snapshot.text, other.snapshot.text
-    if _SHARE_OF_A_COPY * len(text) > len(original) + _COMPARED_CHARACTERS:
-        return False
-    text, original = text[:_COMPARED_CHARACTERS], original[:_COMPARED_CHARACTERS]
-    ours, theirs = _shingles(text), _shingles(original)
-    alike = len(set(ours).intersection(theirs)) >= max(_FEWEST_SHARED, _SHARE_OF_A_COPY * len(ours))
-    return alike and not _figures_differ(text, original)
+    shortest = _SHARE_OF_A_COPY * len(reading.snapshot.text) - _COMPARED_CHARACTERS
+    originals = [_opening(other) for other in others if len(other.snapshot.text) >= shortest]
+    ours = set(_shingles(text := _opening(reading)))
+    needed = max(_FEWEST_SHARED, _SHARE_OF_A_COPY * len(ours))
+    return any(
+        len(theirs := _shingles(original)) >= needed
+        and len(ours.intersection(theirs)) >= needed
+        and not _figures_differ(text, original)
+        for original in originals
+    )
+
+
+def _opening(reading: Reading) -> str:
+    return reading.snapshot.text[:_COMPARED_CHARACTERS]
 
 
 def _figures_differ(text: str, other: str) -> bool:
