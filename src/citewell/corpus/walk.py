@@ -4,13 +4,12 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
 from citewell.control.events import Events
+from citewell.corpus.gitignore import Gitignore
 from citewell.errors import InputError
 
 # The rules of each .gitignore in force, with the folder that they are relative to.
-_Rules = list[tuple[str, GitIgnoreSpec]]
+_Rules = list[tuple[str, Gitignore]]
 
 
 def list_files(root: Path, events: Events, skip: Path | None = None) -> dict[str, str]:
@@ -50,20 +49,26 @@ def _walk(
 
 def _inherited_rules(root: Path) -> _Rules:
     """The rules of the repository above, unless they ignore the very folder that was named."""
-    rules: _Rules = []
+    way_down: list[Path] = []
     for folder in (root, *root.parents):
-        if folder != root:
-            rules = _rules_in(folder) + rules
         if (folder / ".git").exists():
-            return [] if _matches(f"{root}/", rules) else rules
-    return []
+            break
+        way_down.insert(0, folder)
+    else:
+        return []
+    rules: _Rules = []
+    for folder in way_down:
+        rules += _rules_in(folder.parent)
+        if _matches(f"{folder}/", rules):
+            return []
+    return rules
 
 
 def _rules_in(folder: Path) -> _Rules:
     try:
-        lines = (folder / ".gitignore").read_text("utf-8-sig", errors="replace").splitlines()
-        return [(str(folder), GitIgnoreSpec.from_lines(lines))]
-    except (OSError, ValueError):
+        text = (folder / ".gitignore").read_text("utf-8-sig", errors="replace")
+        return [(str(folder), Gitignore(text))]
+    except OSError:
         return []
 
 
@@ -72,8 +77,8 @@ def _is_ignored(entry: os.DirEntry[str], rules: _Rules) -> bool:
 
 
 def _matches(path: str, rules: _Rules) -> bool:
-    for folder, spec in reversed(rules):
-        verdict = spec.check_file(path[len(folder) :].lstrip(os.sep)).include
+    for folder, gitignore in reversed(rules):
+        verdict = gitignore.ignores(path[len(folder) :].replace(os.sep, "/").lstrip("/"))
         if verdict is not None:
             return verdict
     return False
