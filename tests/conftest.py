@@ -1,15 +1,23 @@
 import os
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from citewell.store import open_store
 from tests.live.postgres import database_url, postgres  # noqa: F401 (fixtures)
 
 settings.register_profile(
-    "seeded", derandomize=True, max_examples=100, deadline=None, database=None
+    "seeded",
+    derandomize=True,
+    max_examples=100,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+# Hypothesis also draws on the constants of whichever modules earlier tests happened to import.
+providers._get_local_constants = lambda: providers.Constants()
 
 
 @pytest.fixture(autouse=True)

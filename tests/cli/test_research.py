@@ -44,7 +44,9 @@ def test_no_evidence_is_status_1():
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_bad_input_gets_one_line_and_status_2(arguments, cause):
+def test_bad_input_gets_one_line_and_status_2(arguments, cause, monkeypatch):
+    for model in ("RERANKER", "EMBEDDER"):  # a first download would show its progress
+        monkeypatch.setenv(f"CITEWELL_{model}", "none")
     result = citewell("research", *arguments)
     assert (result.returncode, result.stdout) == (2, "")
     [line] = result.stderr.splitlines()

@@ -12,7 +12,7 @@ from starlette.responses import Response
 from citewell.cli.main import main
 from citewell.evidence.words import terms
 from tests.fakes.search import KEY, Hit, Search, environment
-from tests.fakes.server import serve
+from tests.fakes.server import closed_port, serve
 from tests.fakes.sites import Sites, article, never_answers
 
 PAGES = {
@@ -34,33 +34,24 @@ TWO_PARTS = f"{LENGTH} Where was Arno Belling born?"
 Outcome = namedtuple("Outcome", "status out err")
 
 
-@pytest.fixture(scope="module")
-def _running():
-    engine = Search(list)
-    with Sites() as sites, serve(engine) as engine.base:
-        yield engine, sites
-
-
 @pytest.fixture
-def sites(_running):
-    sites = _running[1]
-    sites.pages.clear()
-    sites.log.clear()
-    return sites
+def sites():
+    with Sites() as sites:
+        yield sites
 
 
 @pytest.fixture(autouse=True)
-def engine(home, _running, sites, monkeypatch):
+def engine(home, sites, monkeypatch):
     """Finds a page only by its title, so that a second hop needs a second search."""
     hits = [
         Hit(sites.add(f"/{title.split()[0]}", article(title, *text)), title, text[0])
         for title, text in PAGES.items()
     ]
-    engine = _running[0]
-    engine.__init__(lambda query: [hit for hit in hits if {*terms(hit.title)} <= {*terms(query)}])
-    monkeypatch.setenv("SEARXNG_URL", f"{engine.base}/searxng")
+    engine = Search(lambda query: [hit for hit in hits if {*terms(hit.title)} <= {*terms(query)}])
     monkeypatch.setenv("CITEWELL_ALLOW_PRIVATE", "1")
-    return engine
+    with serve(engine) as engine.base:
+        monkeypatch.setenv("SEARXNG_URL", f"{engine.base}/searxng")
+        yield engine
 
 
 @pytest.fixture
@@ -146,9 +137,9 @@ def test_empty_searches_are_no_evidence(run, report, engine):
 
 
 def test_no_network_points_to_files(run, monkeypatch):
-    with serve(Search(list)) as closed:
+    with closed_port() as closed:
         monkeypatch.setenv("SEARXNG_URL", closed)
-    outcome = run("research", LENGTH)
+        outcome = run("research", LENGTH)
     assert (outcome.status, outcome.out) == (3, "")
     assert re.search("cannot be reached.*--in PATH", outcome.err)
 

@@ -1,26 +1,52 @@
 """Serves an ASGI app over real HTTP on a loopback port."""
 
+import asyncio
 import socket
 import threading
-import time
+from concurrent.futures import Future
 from contextlib import contextmanager
 
 import uvicorn
 
 
+class _Server(uvicorn.Server):
+    """Stops at once, so that each test can have its own and no late request of another's."""
+
+    def __init__(self, app):
+        # An idle connection stays open, or it could be closed just as a client reuses it.
+        options = {"log_config": None, "lifespan": "off", "timeout_keep_alive": 3600}
+        super().__init__(uvicorn.Config(app, ws="none", **options))
+        self.ready, self.stopped = threading.Event(), Future()
+
+    async def main_loop(self):
+        self.ready.set()
+        await asyncio.wrap_future(self.stopped)
+
+    async def shutdown(self, sockets=None):
+        for server in self.servers:
+            server.close()
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+
+
 @contextmanager
 def serve(app, host="127.0.0.1"):
     """Yields the server's base address."""
-    listener = socket.create_server((host, 0))
-    config = uvicorn.Config(app, log_config=None, lifespan="off", timeout_graceful_shutdown=0)
-    server = uvicorn.Server(config)
-    thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-    thread.start()
-    while not server.started and thread.is_alive():
-        time.sleep(0.005)
-    try:
-        yield f"http://{host}:{listener.getsockname()[1]}"
-    finally:
-        server.should_exit = server.force_exit = True
-        thread.join(5)
-        listener.close()
+    with socket.create_server((host, 0)) as listener:
+        server = _Server(app)
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            assert server.ready.wait(60), "The server did not start."
+            yield f"http://{host}:{listener.getsockname()[1]}"
+        finally:
+            server.stopped.set_result(None)
+            thread.join(5)
+
+
+@contextmanager
+def closed_port():
+    """Yields an address that refuses connections. The port is held, so no server can take it."""
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{holder.getsockname()[1]}"

@@ -1,7 +1,6 @@
 """A small web on loopback hosts, with delays and a log of requests."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 from starlette.requests import Request
@@ -31,9 +30,7 @@ class Sites(ExitStack):
     def __init__(self, hosts=1, delay=0.0):
         super().__init__()
         self.delay, self.pages, self.log = delay, {}, []
-        servers = [serve(self) for _ in range(hosts)]
-        self.hosts = [server.__enter__() for server in servers]
-        self.callback(_stop_together, servers)
+        self.hosts = [self.enter_context(serve(self)) for _ in range(hosts)]
 
     def add(self, path, page, host=0):
         self.pages[self.hosts[host] + path] = page
@@ -52,8 +49,3 @@ class Sites(ExitStack):
         elif not isinstance(page, Response):
             page = await page(request)
         await page(scope, receive, send)
-
-
-def _stop_together(servers):
-    with ThreadPoolExecutor(len(servers)) as threads:
-        list(threads.map(lambda server: server.__exit__(None, None, None), servers))

@@ -1,9 +1,10 @@
 """Runs that fail and are resumed, in one process. tests/jobs/test_kills.py kills real ones."""
 
-import asyncio
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from starlette.responses import JSONResponse
 
 from citewell.api.request import ResearchRequest
 from citewell.api.research import create_run, start_research
@@ -12,23 +13,21 @@ from citewell.control.events import Events
 from citewell.errors import InputError, ServiceError
 from citewell.parts import Parts
 from citewell.settings import load_settings
+from citewell.web.client import Web
+from tests.fakes.clock import skip_ahead
 from tests.fakes.language_models import Refusal
+from tests.fakes.researcher import step_of
+from tests.fakes.search import QUOTA
+from tests.fakes.sites import never_answers
 from tests.jobs.kills import MODEL, QUESTION, World, comparable
 
 
-@pytest.fixture(scope="module")
-def served():
-    with World(slowest=0.005) as world:
-        yield world
-
-
 @pytest.fixture
-def world(served, home, monkeypatch):
-    for name, value in served.environment.items():
-        monkeypatch.setenv(name, value)
-    served.calls.clear()
-    served.on_call, served.refusal, served.engine.faults = None, None, {}
-    return served
+def world(home, monkeypatch):
+    with World(slowest=0.005) as world:
+        for name, value in world.environment.items():
+            monkeypatch.setenv(name, value)
+        yield world
 
 
 def parts():
@@ -39,12 +38,14 @@ def start(**options):
     return start_research(ResearchRequest(question=QUESTION, fresh=True, **options), parts())
 
 
-def spend_quota_at(world, aspect=""):
-    def on_call():
-        if str(world.calls[-1]).startswith(f"tidal power: {aspect}"):
-            world.engine.faults = {"brave": "quota"}
-
-    world.on_call = on_call
+@contextmanager
+def quota_spent_at(world, aspect=""):
+    find, (status, body) = world.engine.find, QUOTA["brave"]
+    world.engine.find = lambda query: (
+        JSONResponse(body, status) if query.startswith(f"tidal power: {aspect}") else find(query)
+    )
+    yield
+    world.engine.find = find
 
 
 async def test_a_quota_spent_at_once_fails_the_run_until_it_is_resumed(world, store):
@@ -59,12 +60,11 @@ async def test_a_quota_spent_at_once_fails_the_run_until_it_is_resumed(world, st
 async def test_a_quota_spent_midway_gives_a_partial_report_that_resume_completes(world):
     whole, calls = await start(), sorted(world.calls)
     world.calls.clear()
-    spend_quota_at(world)
-    partial = await start()
-    assert partial.status == "partial" and f"resume {partial.id}" in " ".join(partial.notices)
-    assert (await resume_run(partial.id, parts())).sections == partial.sections
+    with quota_spent_at(world):
+        partial = await start()
+        assert partial.status == "partial" and f"resume {partial.id}" in " ".join(partial.notices)
+        assert (await resume_run(partial.id, parts())).sections == partial.sections
     world.calls[:] = [call for call in world.calls if not call.startswith("tidal power:")]
-    world.on_call, world.engine.faults = None, {}
     resumed = await resume_run(partial.id, parts())
     assert resumed.id == partial.id and sorted(world.calls) == calls
     assert comparable(resumed.to_dict()) == comparable(whole.to_dict())
@@ -73,24 +73,26 @@ async def test_a_quota_spent_midway_gives_a_partial_report_that_resume_completes
 
 async def test_a_model_writes_the_completed_report_with_calls_to_spare(world):
     whole = await start(model=MODEL)
-    spend_quota_at(world, "Wildlife")
-    partial = await start(model=MODEL)
-    world.on_call, world.engine.faults = None, {}
+    with quota_spent_at(world, "Wildlife"):
+        partial = await start(model=MODEL)
     resumed = await resume_run(partial.id, parts())
     assert comparable(resumed.to_dict()) == comparable(whole.to_dict())
     assert resumed.metrics.llm_calls > partial.metrics.llm_calls > 0
 
 
 async def test_a_model_out_of_credit_is_asked_nothing_twice(world, store):
-    def run_dry():
-        if "<data>" in str(world.calls[-1]) and len(world.calls) > 15:
-            world.refusal = Refusal(429, "You exceeded your quota.", "insufficient_quota")
-            world.calls.pop()
+    answer, broke = world.model.script, Refusal(429, "No quota.", "insufficient_quota")
 
-    world.on_call = run_dry
+    def run_dry(request):
+        """After the first round, when no other call is under way."""
+        return (
+            broke if step_of(request) == "plan" and "<data>" in request.prompt else answer(request)
+        )
+
+    world.model.script = run_dry
     with pytest.raises(InputError, match="no credit"):
         await start(model=MODEL)
-    world.on_call = world.refusal = None
+    world.model.script = answer
     report = await resume_run(store.runs.newest_first()[0].id, parts())
     assert report.sections and len(world.calls) == len(set(world.calls))
 
@@ -136,13 +138,17 @@ async def test_a_budget_covers_all_attempts_together(world):
 
 
 async def test_a_page_that_hangs_does_not_cost_a_timed_run_the_others(world, monkeypatch):
-    """The other page is in the cache, so only the one that hangs takes any time."""
-    quick = world.pages[0]
-    monkeypatch.setattr(world.engine, "find", lambda query: [(quick, "", "")])
-    await start(rounds=1)
-    slow = world.sites.add("/slow", lambda request: asyncio.Event().wait())
-    monkeypatch.setattr(world.engine, "find", lambda query: [(quick, "", ""), (slow, "", "")])
-    monkeypatch.setattr("citewell.loop.web_searcher._TIME_SHARE", 0.005)
+    quick, slow = world.pages[0], world.sites.add("/slow", never_answers)
+    world.engine.find = lambda query: [(quick, "", ""), (slow, "", "")]
+
+    async def read_then_wait(web, result, read=Web.read_result):
+        """Longer than a page may take of 600 s, but not than its search may."""
+        reading = await read(web, result)
+        skip_ahead(200)
+        return reading
+
+    monkeypatch.setattr(Web, "read_result", read_then_wait)
+    monkeypatch.setenv("CITEWELL_FETCH_SECONDS", "600")
     request = ResearchRequest(question="Describe tidal energy and power", rounds=1, timeout=600)
     report = await start_research(request, parts())
     assert [source.uri for source in report.sources] == [quick]

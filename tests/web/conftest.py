@@ -31,14 +31,7 @@ def make(store, pool, events):
     return make
 
 
-@pytest.fixture(scope="package")
-def _running_sites():
+@pytest.fixture
+def sites():
     with Sites(2) as sites:
         yield sites
-
-
-@pytest.fixture
-def sites(_running_sites):
-    _running_sites.pages.clear()
-    _running_sites.log.clear()
-    return _running_sites

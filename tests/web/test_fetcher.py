@@ -1,6 +1,7 @@
 import asyncio
 import gzip
 import time
+from contextlib import asynccontextmanager
 from datetime import date
 from email.utils import formatdate
 
@@ -13,6 +14,7 @@ from citewell.web.deadline import Deadline
 from citewell.web.http import Http, Reply
 from citewell.web.limits import LocalLimits, Pace
 from citewell.web.search import SearchOptions, SearchResult
+from tests.fakes.clock import skip_ahead
 from tests.fakes.sites import article, never_answers
 
 FACT = "The Harbour Bridge is 412 metres long."
@@ -211,21 +213,28 @@ async def _after(seconds, response):
     return await asyncio.sleep(seconds, await response)
 
 
-async def test_the_queue_for_a_host_that_hangs_fails_with_it(make, sites):
-    async with make(fetch_seconds=2) as web:
-        reads = (web.read(sites.add(f"/{n}", never_answers), typed=True) for n in range(40))
-        failures = await asyncio.gather(*reads, return_exceptions=True)
-    assert all("in time" in str(failure) for failure in failures)
-    assert len(sites.log) <= 8
+async def test_the_queue_for_a_host_that_hangs_fails_with_it(sites):
+    http, url = Http({}, LocalLimits(), 1), sites.add("/a", never_answers)
+    requests = (http.request(url, Deadline(600)) for _ in range(40))
+    failures = asyncio.gather(*requests, return_exceptions=True)
+    while len(sites.log) < Pace().at_once:
+        await asyncio.sleep(0.01)
+    skip_ahead(600)
+    assert all("in time" in str(failure) for failure in await failures)
+    await http.aclose()
+    assert len(sites.log) == Pace().at_once
 
 
 async def test_the_queue_for_a_host_that_answers_is_off_the_clock(sites):
-    http, url = Http({}, LocalLimits(), 1), sites.add("/a", PAGE)
-    await http.request(url, Deadline(30))
-    deadlines = [Deadline(0.9), Deadline(0.9)]
-    replies = await asyncio.gather(*(http.request(url, one, pace=Pace(1, 1)) for one in deadlines))
+    class LongQueue:
+        @asynccontextmanager
+        async def turn(self, host, pace):
+            yield skip_ahead(700)
+
+    http, deadline = Http({}, LongQueue(), 1), Deadline(600)
+    replies = [await http.request(sites.add("/a", PAGE), deadline) for _ in range(2)]
     await http.aclose()
-    assert [reply.status for reply in replies] == [200, 200]
+    assert [reply.status for reply in replies] == [200, 200] and deadline.left > 0
 
 
 async def endless(request):

@@ -13,24 +13,18 @@ from citewell.web.providers.engines import Ddgs, Tavily
 from citewell.web.providers.reference import Arxiv, Wikipedia
 from citewell.web.search import SearchOptions, SearchOutcome, SearchResult
 from tests.fakes.search import KEY, KEYED, NAMES, QUOTA, Hit, Search, environment
-from tests.fakes.server import serve
+from tests.fakes.server import closed_port, serve
 from tests.fakes.sites import never_answers
 
 TEA = Hit("https://a.example/t", "Tea", "tea beats tea", "2025-03-04")
 
 
-@pytest.fixture(scope="module")
-def _running():
-    fake = Search(list)
+@pytest.fixture
+def fake(monkeypatch):
+    monkeypatch.setattr(Arxiv, "pace", Pace(at_once=1))
+    fake = Search(lambda query: [TEA] if "tea" in query else [])
     with serve(fake) as fake.base:
         yield fake
-
-
-@pytest.fixture
-def fake(_running, monkeypatch):
-    monkeypatch.setattr(Arxiv, "pace", Pace(at_once=1))
-    _running.__init__(lambda query: [TEA] if "tea" in query else [])
-    return _running
 
 
 @pytest.fixture
@@ -218,11 +212,7 @@ async def test_a_vendors_search_costs_its_tokens_too(search, name):
         ),
         (
             "brave",
-            {
-                "q": "tea site:a.example -site:b.example",
-                "country": "CH",
-                "freshness": f"2024-03-05to{date.today()}",
-            },
+            {"q": "tea site:a.example -site:b.example", "country": "CH"},
         ),
         (
             "searxng",
@@ -236,6 +226,12 @@ async def test_filters_reach_the_provider(search, fake, name, sent):
     sites = {"sites": ("https://a.example/",), "exclude_sites": ("b.example",)}
     await search([name], since=date(2024, 3, 5), region="ch-fr", **sites)
     assert sent.items() <= fake.fields[name].items()
+
+
+async def test_brave_is_asked_for_the_days_up_to_today(search, fake):
+    before = date.today()
+    await search(["brave"], since=date(2024, 3, 5))
+    assert fake.fields["brave"]["freshness"] in (f"2024-03-05to{d}" for d in (before, date.today()))
 
 
 async def test_filters_hold_even_if_the_provider_ignores_them(search, fake):
@@ -307,21 +303,20 @@ async def test_a_scraper_that_finds_nothing_gives_way(make, fake, scraper, event
 
 async def test_a_scraper_that_hangs_is_left_behind(search, scraper, monkeypatch):
     monkeypatch.setattr(Ddgs, "seconds", 0.05)
-    released = threading.Event()
-    scraper.answer = released.wait
+    # The test ends only once the scraper has been reached, so the real one never is.
+    scraper.answer = released = threading.Barrier(2, timeout=60).wait
     with pytest.raises(ServiceError, match="did not answer in time"):
         await search(["ddgs"])
-    released.set()
+    released()
 
 
 async def test_no_network_points_to_files(make, scraper):
     scraper.answer = failing("ConnectError: dns error")
-    with serve(Search(list)) as closed:
-        pass
-    for names in (["ddgs"], []):
-        async with make(environment(closed, "wikipedia"), names) as web:
-            with pytest.raises(ServiceError, match=r"cannot be reached.*--in PATH"):
-                await web.search("tea")
+    with closed_port() as closed:
+        for names in (["ddgs"], []):
+            async with make(environment(closed, "wikipedia"), names) as web:
+                with pytest.raises(ServiceError, match=r"cannot be reached.*--in PATH"):
+                    await web.search("tea")
 
 
 async def test_a_provider_that_never_answers_gives_way(make, env, sites, events, monkeypatch):

@@ -16,7 +16,7 @@ def short_waits(monkeypatch):
     monkeypatch.setattr(client, "BACKOFF_SECONDS", (0.001,) * len(client.BACKOFF_SECONDS))
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def servers():
     with language_model(None) as hosted, language_model(None, server="ollama") as ollama:
         yield {"hosted": hosted, "ollama": ollama}
@@ -28,8 +28,7 @@ def scripted(servers):
 
     def start(protocol, script, **settings):
         fake = servers["ollama" if protocol == "ollama" else "hosted"]
-        fake.script, fake.requests, fake.delay, fake.models = script, [], 0, None
-        fake.window = 4096 if protocol == "ollama" else None
+        fake.script = script
         spec = settings.pop("spec", SPECS[protocol])
         return open_model(spec, fake.environment(spec.partition(":")[0]), **settings), fake
 

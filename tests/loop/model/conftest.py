@@ -44,7 +44,7 @@ class Desk:
         return any("Ingrid Vasko" in c.text and c.verdict == "supported" for c in summary)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture
 def server():
     with language_model(None) as fake:
         yield fake
@@ -52,7 +52,6 @@ def server():
 
 @pytest.fixture
 def desk(server, monkeypatch):
-    server.requests, server.delay, server.window, server.models = [], 0, None, None
     for name, value in (server.environment("anthropic") | server.environment("openai")).items():
         monkeypatch.setenv(name, value)
     monkeypatch.setenv("CITEWELL_EMBEDDER", "none")

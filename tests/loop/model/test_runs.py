@@ -1,6 +1,7 @@
 """Whole runs over HTTP: a good model, a lying one and a broken one."""
 
 import json
+import re
 from datetime import date
 
 import pytest
@@ -29,13 +30,14 @@ def short(summary=answering, **steps):
 
 @pytest.mark.parametrize("model", ["anthropic", "openai:model", "openai-responses"])
 async def test_a_good_model_answers_in_its_own_words(desk, model):
+    began = date.today()
     report = await desk.run(short(), model=model)
     first = report.sections[0].claims[0]
     assert (report.status, first.text, first.verdict) == ("complete", ANSWER, "supported")
     assert report.source(first.cites[0]).uri.endswith("tollgate-team.md")
     assert report.model.startswith(model) and not report.notices and not report.withheld
     assert report.metrics.llm_calls == len(desk.fake.requests)
-    assert all(date.today().isoformat() in r.system for r in desk.asked("plan"))
+    assert all(re.search(f"{began}|{date.today()}", r.system) for r in desk.asked("plan"))
 
 
 async def test_a_long_report_has_its_sections_and_the_usage_of_each_step(desk):

@@ -1,9 +1,9 @@
+from contextlib import closing
 from dataclasses import replace
 
 from citewell.evidence.claims import Claim
 from citewell.evidence.report import Report, Section
 from citewell.evidence.sources import Quote, Source
-from citewell.readers.limits import ReadLimits
 from citewell.readers.pool import ReaderPool
 from citewell.recipes.audit.manuscript import read_manuscript
 from citewell.recipes.audit.parse import parse
@@ -50,7 +50,8 @@ async def test_citewells_word_file_gives_back_its_claims_and_nothing_else():
     page, file = reports.PAGE.source, reports.FILE.source
     wordy = replace(file, title="A history of the city, of its harbour and of its many bridges")
     data = to_word(replace(reports.FULL, sources=(page, wordy)))
-    draft = (await read_manuscript(data, "report.docx", ReaderPool(ReadLimits()), 5)).draft()
+    with closing(ReaderPool()) as pool:
+        draft = (await read_manuscript(data, "report.docx", pool, 5)).draft()
     repeated = [(reports.LONG, page.uri), (reports.WRITTEN.text, file.uri)]
     assert [(one.text, *(c.address for c in one.citations)) for one in draft.statements()] == [
         *repeated,
