@@ -1,10 +1,12 @@
+import asyncio
 import random
 from itertools import count
 
 import pytest
 
 from citewell.errors import InputError
-from tests.fakes.language_models import Answer
+from citewell.inference.language import client
+from tests.fakes.clock import skip_ahead
 from tests.fakes.researcher import Researcher, plan, quotes, sentence
 
 WORDS = "barge lock canal cargo crane berth tide pilot dredger quay tariff hull rope anchor".split()
@@ -106,9 +108,14 @@ async def test_a_limit_ends_in_a_partial_report_within_it(desk, limit):
     assert bool(desk.asked("summary")) == any(limit.values())
 
 
-async def test_a_model_that_hangs_leaves_time_for_a_report(desk):
-    await desk.run(model="none")
-    report = await desk.run(lambda request: Answer("{", end="stalled"), timeout=5)
+async def test_a_model_that_hangs_leaves_time_for_a_report(desk, monkeypatch):
+    async def hang(model, prompt, shape):
+        while True:
+            skip_ahead(10)
+            await asyncio.sleep(0)
+
+    monkeypatch.setattr(client.Client, "ask", hang)
+    report = await desk.run(timeout=2000)
     assert report.status == "partial" and report.sections
     assert "--timeout" in " ".join(report.notices)
 
