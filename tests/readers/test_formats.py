@@ -58,7 +58,7 @@ def test_rich_text():
     [
         (b"\x89PNG\r\n\x1a\n" + bytes(20), "an image"),
         (b"\x7fELF" + bytes(20), "a program"),
-        (gzip.compress(b"Hello", mtime=0), "an archive"),
+        (gzip.compress(bytes(257) + b"ustar  \0", mtime=0), "an archive"),
         (bytes(range(256)) * 4, "binary data"),
     ],
     ids=["image", "program", "archive", "noise"],
@@ -73,6 +73,34 @@ def test_what_holds_no_text_is_named(content, reason):
 def test_an_empty_file(content, name):
     with pytest.raises(UnreadableError, match="empty"):
         read(content, name)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.py", b"PERIOD = 12.42"),
+        ("a.txt", b"Plan\n====\n\nIt is\nlong."),
+        ("a", pdf(at(72, 700, "The harbour was deepened."))),
+    ],
+    ids=["code", "text", "pdf"],
+)
+def test_a_gzipped_file_reads_as_what_it_holds(name, content):
+    assert read(gzip.compress(content), f"{name}.GZ") == read(content, name)
+
+
+@pytest.mark.parametrize(
+    ("packed", "reason"),
+    [
+        (gzip.compress(b"word " * 200_000) * 10_000, "limit of 2 MB when unpacked"),
+        (gzip.compress(b"Hello")[:-6], "damaged"),
+        (gzip.compress(gzip.compress(b"Hello")), "an archive"),
+        (gzip.compress(b""), "empty"),
+    ],
+    ids=["ten gigabytes", "cut off", "packed twice", "empty"],
+)
+def test_a_gzipped_file_is_refused_with_the_reason(packed, reason):
+    with pytest.raises(UnreadableError, match=reason):
+        read(packed, "a.gz", limits=ReadLimits(unpacked_mb=2))
 
 
 def test_a_file_over_the_limit():

@@ -5,15 +5,18 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 import psutil
 import pytest
 
 from citewell.errors import UnreadableError
+from citewell.readers import pieces
 from citewell.readers import pool as pool_module
 from citewell.readers.limits import ReadLimits
 from citewell.readers.pool import ReaderPool
 from citewell.readers.refusals import NotADocumentError
+from tests.readers.files import read
 
 # A real worker whose parser fails as the file's name says.
 FAULTY = """
@@ -124,6 +127,36 @@ def test_one_pool_serves_several_event_loops(pool):
     names = [f"Plan {number}" for number in range(12)]
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(lambda name: asyncio.run(title(pool, name)), names)) == names
+
+
+SECTION = "# Quay {0}\n\nIt is [deep](http://a.example/{0})\nand é.\n\n```\nx\n\ny = {0}\n```\n\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "is_divided"),
+    [
+        ("a.md", "".join(map(SECTION.format, range(99))).encode(), True),
+        ("a.txt", b"The quay is\r\nnew.\r\n\r\n" * 300 + b"\r\n" * 900, True),
+        ("a.txt", "The quay is\nnew.\n\n".encode("utf-16") * 300, False),
+        ("a.csv", b"Port,Depth\n" + b"Hull,12\n" * 600, False),
+    ],
+    ids=["markdown", "text", "utf-16", "table"],
+)
+async def test_a_large_file_reads_as_it_would_whole(monkeypatch, name, content, is_divided):
+    (path := Path(name)).write_bytes(content)
+    monkeypatch.setattr(pieces, "_PIECE_BYTES", 500)
+    monkeypatch.setattr(pool_module, "_LARGE_FILE", 1000)
+    monkeypatch.setattr(ReaderPool, "_do", lambda _, work: asyncio.to_thread(work))
+    assert (len(pieces.pieces_of(path)) > 5) == is_divided
+    assert await ReaderPool().read_file(path) == read(content, name)
+
+
+async def test_a_large_log_with_no_empty_line_keeps_its_lines(pool, monkeypatch):
+    lines = [f"2020-01-01 ship {number} came in {'on time ' * 100}!" for number in range(1500)]
+    (path := Path("port.log")).write_text("\n".join(lines))
+    monkeypatch.setattr(pool_module, "_LARGE_FILE", 1000)
+    text = (await pool.read_file(path)).snapshot.text
+    assert text.count("\n\n") == 2 and text.replace("\n\n", "\n").split("\n") == lines
 
 
 async def test_a_warm_worker_loads_nothing_more_for_a_page(pool):

@@ -3,7 +3,11 @@
 Each reader is imported when it is first needed, so that a worker stays small.
 """
 
+import gzip
+import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from email.message import Message
 from pathlib import PurePosixPath
 
@@ -12,13 +16,14 @@ from citewell.evidence.sources import Document
 from citewell.evidence.text import normalise
 from citewell.readers.delimited import read_rows
 from citewell.readers.layout import Layout
-from citewell.readers.limits import ReadLimits
+from citewell.readers.limits import MB, ReadLimits
 from citewell.readers.plain import read_code, read_plain
-from citewell.readers.refusals import NotADocumentError
+from citewell.readers.refusals import NotADocumentError, cannot_open
 from citewell.readers.sniffing import binary_kind, text_format
 from citewell.readers.text import decode, without_colours
 
 _DECLARED = re.compile(rb"""<(?:meta|\?xml)[^>]{0,200}?(?:charset|encoding)=["']?([\w-]+)""", re.I)
+_CONTAINERS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PDF = re.compile(rb"(?:\A\s*|\A\xef\xbb\xbf)%PDF-|%PDF-\d\.\d\s+%[\x80-\xff]{4}")
 
 
@@ -34,25 +39,49 @@ def read_bytes(
     limits.check_file(len(data))
     header = Message()
     header["content-type"] = content_type or "application/octet-stream"
-    try:
+    with naming_faults():
+        if data.startswith(b"\x1f\x8b\x08"):
+            data, name = _unpacked(data, limits), re.sub(r"(?i)\.gz$", "", name)
         document = _read(data, name, header, whole_page, limits)
+    if not document.snapshot.text:
+        raise UnreadableError("it holds no text" if decode(data[:4096]).strip() else "it is empty")
+    return document
+
+
+@contextmanager
+def naming_faults() -> Iterator[None]:
+    """Turns whatever goes wrong in reading into a refusal that names it."""
+    try:
+        yield
     except UnreadableError:
         raise
+    except (PermissionError, FileNotFoundError) as error:
+        raise cannot_open(error) from error
     except MemoryError as error:
         raise UnreadableError("it needs too much memory to read") from error
     except Exception as error:  # parsers raise anything at all on a damaged file
         if type(error).__name__ == "PasswordError":  # Excel 97
             raise UnreadableError("it is locked with a password") from error
         raise UnreadableError(f"it is damaged ({type(error).__name__})") from error
-    if not document.snapshot.text:
-        raise UnreadableError("it holds no text" if decode(data[:4096]).strip() else "it is empty")
-    return document
+
+
+def prose_format(head: bytes, name: str) -> str | None:
+    """The format of a file that opens so, if its blocks can be read apart from each other."""
+    is_binary = head.startswith(_CONTAINERS) or _PDF.search(head[:1024]) or binary_kind(head)
+    if is_binary or not head or b"\0" in head:  # UTF-16 has no byte that always ends a line
+        return None
+    kind = text_format(text_in(head), PurePosixPath(name.lower()).suffix, "")
+    return kind if kind in ("text", "log", "markdown", "rst") else None
+
+
+def text_in(data: bytes, encoding: str | None = None) -> str:
+    return normalise(without_colours(decode(data, encoding)))
 
 
 def _read(
     data: bytes, name: str, header: Message, whole_page: bool, limits: ReadLimits
 ) -> Document:
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if data.startswith(_CONTAINERS):
         from citewell.readers.containers import read_compound, read_zip
 
         if document := read_zip(data, limits) if data[:2] == b"PK" else read_compound(data):
@@ -66,12 +95,23 @@ def _read(
         raise NotADocumentError(f"it is {kind}, not a document")
     declared = _DECLARED.search(data[:4096])
     encoding = header.get_content_charset() or (declared[1].decode() if declared else None)
-    text = normalise(without_colours(decode(data, encoding)))
+    text = text_in(data, encoding)
     suffix = PurePosixPath(name.partition("?")[0].lower()).suffix
-    return _read_text(text, text_format(text, suffix, header.get_content_type()), whole_page)
+    return read_text(text, text_format(text, suffix, header.get_content_type()), whole_page)
 
 
-def _read_text(text: str, kind: str, whole_page: bool) -> Document:
+def _unpacked(data: bytes, limits: ReadLimits) -> bytes:
+    """What a gzip file holds. It is measured first, so that to refuse it takes no memory."""
+    with gzip.open(io.BytesIO(data)) as file:
+        if binary_kind(file.read(4096)) == "an archive":
+            raise NotADocumentError("it is an archive, not a document")
+        file.seek(0)
+        while file.read(MB):
+            limits.check_unpacked(file.tell())
+    return gzip.decompress(data)
+
+
+def read_text(text: str, kind: str, whole_page: bool = False) -> Document:
     match kind:
         case "html":
             from citewell.readers.html import read_html

@@ -70,8 +70,12 @@ class Layout:
 
     def lines(self, inline: Inline) -> None:
         """A block with line breaks, of which those that only wrap a sentence are taken out."""
-        lines = [line for line in map(tidy, split_lines(runs_of(inline))) if line]
-        texts = ["".join(run.text for run in line) for line in lines]
+        if isinstance(inline, str):  # most text, for which this is much the quicker way
+            texts = [text for text in map(text_of, inline.split("\n")) if text]
+            lines = [[Run(text)] for text in texts]
+        else:
+            lines = [line for line in map(tidy, split_lines(inline)) if line]
+            texts = ["".join(run.text for run in line) for line in lines]
         joined = lines[:1]
         for position, is_wrapped in enumerate(wrapped(texts), start=1):
             if is_wrapped:

@@ -27,6 +27,8 @@ T = TypeVar("T")
 
 # The parent's import path comes last, so that a user's `email.py` shadows nothing.
 _START = "import sys; sys.path += sys.argv[1:]; from citewell.readers.worker import main; main()"
+# Text is read in pieces from this many bytes on.
+_LARGE_FILE = 4_000_000
 # A worker that has read this much text is replaced, to give its memory back.
 _LARGE_TEXT = 2_000_000
 # Each worker takes 20 to 100 MB, and one parent cannot keep more of them busy.
@@ -99,6 +101,8 @@ class ReaderPool:
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableError("it is not a regular file")
         self._limits.check_file(status.st_size)
+        if status.st_size > _LARGE_FILE and (document := await self._in_pieces(path.absolute())):
+            return document
         # The worker opens the file, so a read that is still waiting holds no more than its path.
         return await self._read(path.absolute(), path.name, None, whole_page)
 
@@ -151,8 +155,22 @@ class ReaderPool:
         self, content: Path | bytes, name: str, content_type: str | None, whole_page: bool
     ) -> Document:
         work = partial(read_content, content, name, content_type, whole_page, self._limits)
+        return await self._do(work)
+
+    async def _in_pieces(self, path: Path) -> Document | None:
+        from citewell.readers.pieces import joined, pieces_of
+
+        pieces = await self._do(partial(pieces_of, path))
+        reads = [asyncio.create_task(self._do(piece)) for piece in pieces]
+        try:
+            return await asyncio.to_thread(joined, await asyncio.gather(*reads)) if reads else None
+        finally:
+            for read in reads:
+                read.cancel()
+
+    async def _do(self, work: Callable[[], T]) -> T:
         job = self._queued(work)
-        result: Future[Document] = job.result
+        result: Future[T] = job.result
         try:
             return await asyncio.wrap_future(result)
         except asyncio.CancelledError:
