@@ -51,6 +51,7 @@ class Settings(BaseModel):
     max_page_mb: PositiveFloat = 25
     max_report_mb: PositiveFloat = 5
     max_upload_mb: PositiveFloat = 50
+    max_total_upload_mb: PositiveFloat = 2000
     max_queued_runs: PositiveInt = 100
     read_seconds: PositiveFloat = 120
     # Every variable from all three places, keys included. Never store or print it.
