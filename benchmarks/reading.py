@@ -10,8 +10,6 @@ from contextlib import closing
 from pathlib import Path
 from statistics import mean
 
-import pypdfium2
-
 from citewell.errors import UnreadableError
 from citewell.readers.formats import read_bytes
 from citewell.readers.pool import ReaderPool
@@ -56,22 +54,18 @@ async def timed(label, paths):
     print(f"{label}: {time.perf_counter() - started:.1f} s, {size:,} characters")
 
 
-def speed(sample_pdf, scratch):
+def speed(scratch):
     notes = [scratch / f"{number}.md" for number in range(5000)]
     for number, note in enumerate(notes):
         note.write_text(f"# Note {number}\n\nThe ferry leaves at **six**. It is back by noon.\n")
     asyncio.run(timed("5,000 small Markdown files", notes))
-    sample, long = pypdfium2.PdfDocument(sample_pdf), pypdfium2.PdfDocument.new()
-    long.import_pages(sample, [number % len(sample) for number in range(1000)])
-    long.save(scratch / "long.pdf")
-    asyncio.run(timed("A PDF of 1,000 pages", [scratch / "long.pdf"]))
 
 
 def main(data):
     phrases(data / "documents")
     main_text(data / "pages")
     with tempfile.TemporaryDirectory() as scratch:
-        speed(data / "documents/docling/multi_page.pdf", Path(scratch))
+        speed(Path(scratch))
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 FOLDER holds real text, such as Debian's documentation packages unpacked with `dpkg -x`. Its files
 are drawn in a fixed random order, whatever their format, until they hold enough passages.
+Its `.txt` files also fill a PDF of 1,000 pages and one large text file. To measure only those two,
+give `--passages` with no number.
 """
 
 import argparse
@@ -19,6 +21,7 @@ from typing import NamedTuple
 
 import psutil
 
+from benchmarks.scale_files import ANSWER, PLANTED_PAGE, QUESTION, write_pdf, write_texts
 from benchmarks.scale_jobs import passages_in
 from citewell.control.cores import usable_cores
 
@@ -131,17 +134,27 @@ def measure(folder, home):
     yield "The first question after a file has changed, CPU s", after.cpu_seconds
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("--passages", type=int, nargs="+", default=[10_000, 100_000])
-    options = parser.parse_args()
-    work = options.work.resolve()
-    folders = draw(options.folder, work, options.passages)
-    print(f"Load average {psutil.getloadavg()[0]:.1f} on {usable_cores()} cores")
+def large_files(source, work, megabytes):
+    """The first answer on each, from an empty home. The answer is one sentence planted in it."""
+    shutil.rmtree(place := work / "large", ignore_errors=True)
+    place.mkdir(parents=True)
+    one, many = write_texts(source, place, megabytes)
+    for name, path, page in (
+        ("A PDF of 1,000 pages", write_pdf(source, place), f"p. {PLANTED_PAGE}"),
+        (f"{megabytes} MB of text in one file", one, ""),
+        ("The same text in files of 100 kB", many, ""),
+    ):
+        cost = ask(place / f"home-{path.name}", path, QUESTION)
+        claims = json.loads(cost.output)["sections"][0]["claims"]
+        quotes = [quote for claim in claims for quote in claim["quotes"]]
+        found = any(q["text"] == ANSWER and page in (q["locator"] or "") for q in quotes)
+        cells = f"{cost.seconds:.0f} s | {cost.cpu_seconds:.0f} CPU s | {cost.megabytes:.0f} MB"
+        print(f"| {name} | {cells} | {'found' if found else 'MISSED'} |")
+
+
+def folders_of(source, work, sizes):
     columns = []
-    for size, folder in folders.items():
+    for size, folder in draw(source, work, sizes).items():
         shutil.rmtree(home := work / f"home-{size}", ignore_errors=True)
         columns.append({})
         for name, value in measure(folder, home):
@@ -151,6 +164,20 @@ def main():
         values = [column[name] for column in columns]
         cells = [f"{value:,.0f}" if value >= 100 else f"{value:.2f}" for value in values]
         print(f"| {name} | {' | '.join(cells)} | {values[-1] / values[0]:.2f} |")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--passages", type=int, nargs="*", default=[10_000, 100_000])
+    parser.add_argument("--megabytes", type=int, default=40, help="of the large text file")
+    options = parser.parse_args()
+    work = options.work.resolve()
+    print(f"Load average {psutil.getloadavg()[0]:.1f} on {usable_cores()} cores")
+    if options.passages:
+        folders_of(options.folder, work, options.passages)
+    large_files(options.folder, work, options.megabytes)
     print(f"Load average {psutil.getloadavg()[0]:.1f}")
 
 
