@@ -9,6 +9,7 @@ import json
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -35,13 +36,19 @@ class Server:
             for name, value in os.environ.items()
             if not re.search("^(CITEWELL|SEARXNG|OLLAMA)_|_(API_KEY|BASE_URL)$", name)
         }
-        self.home, self.arguments, self.port = Path(home), list(map(str, arguments)), 0
+        self.home, self.arguments = Path(home), list(map(str, arguments))
         self.env = inherited | ({} if local_models else NO_LOCAL_MODELS) | (env or {})
         self.env["CITEWELL_HOME"] = str(home)
 
     def __enter__(self):
         self._scratch = tempfile.TemporaryDirectory()
         self._log = Path(self._scratch.name, "log")
+        # It never listens, and keeps others from taking the port during a restart.
+        self._holder = socket.socket()
+        self._holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, True)
+        self._holder.bind(("127.0.0.1", 0))
+        self.port = self._holder.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
         self.start()
         token = self.env.get("CITEWELL_SERVE_TOKEN")
         headers = {"Authorization": f"Bearer {token}"} if token else {}
@@ -51,6 +58,7 @@ class Server:
     def __exit__(self, *_):
         self.http.close()
         self.stop()
+        self._holder.close()
         self._scratch.cleanup()
 
     @property
@@ -63,10 +71,9 @@ class Server:
             self.process = subprocess.Popen(
                 [*command, *self.arguments], env=self.env, cwd=self._scratch.name, stderr=log
             )
-        while not (found := re.search(r"at (http://\S+:(\d+))\n", self.log)):
+        while f"at {self.url}\n" not in self.log:
             assert self.process.poll() is None, self.log
             time.sleep(0.02)
-        self.url, self.port = found[1], int(found[2])
 
     def stop(self, how=signal.SIGINT):
         self.process.send_signal(how)

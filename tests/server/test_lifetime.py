@@ -1,13 +1,16 @@
 """A run belongs to the server: it outlives a stop, a kill and a crash."""
 
 import asyncio
+import json
 import logging
 import os
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
 from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import psutil
 import pytest
@@ -15,10 +18,13 @@ import pytest
 from citewell.cli.serve import serve
 from citewell.errors import InputError
 from citewell.server import hosting, stream
+from citewell.server.guard import Gate
+from citewell.server.service import Service
+from citewell.settings import load_settings
 from citewell.store import open_store
 from tests.jobs.kills import QUESTION
 from tests.server.serving import Server
-from tests.server.world import BILLING, LARKSPUR, until
+from tests.server.world import BILLING, LARKSPUR, GatedWorld, until
 
 
 def has_ended(process):
@@ -28,15 +34,13 @@ def has_ended(process):
         return True
 
 
-def test_runs_survive_a_stop_a_kill_and_a_crash(home, world):
+def test_runs_survive_a_stop_a_kill_and_a_crash(home):
     runs = open_store(home).runs
-    with Server(home, "--jobs", "1", env=world.environment) as server:
+    with GatedWorld() as world, Server(home, "--jobs", "1", env=world.environment) as server:
         with world.holding(), ThreadPoolExecutor() as threads:
             first, second, cancelled = (
                 server.start_run(question=QUESTION, rounds=1) for _ in range(3)
             )
-            unused = home / "uploads" / server.upload("old.md", b"x")["id"].split(":")[1]
-            os.utime(unused / "old.md", (0, 0))
             elsewhere = runs.create("research", "Queued by a batch", "{}").id
             server.http.post(f"/api/runs/{cancelled}/cancel")
             world.reached.wait()
@@ -50,11 +54,11 @@ def test_runs_survive_a_stop_a_kill_and_a_crash(home, world):
             world.reached.clear()
             server.start()
             world.reached.wait()
-            [worker] = psutil.Process(server.process.pid).children()
+            [child] = psutil.Process(server.process.pid).children()
             server.stop(signal.SIGKILL)
-            until(lambda: has_ended(worker))
+            until(lambda: has_ended(child))
 
-            # This process stands in for an earlier worker that is slow to let go.
+            # This process stands in for an earlier child that is slow to let go.
             lease = runs.acquire(second)
             world.reached.clear()
             server.start()
@@ -65,7 +69,22 @@ def test_runs_survive_a_stop_a_kill_and_a_crash(home, world):
 
         assert server.finish(first)["sections"] and server.finish(second)["sections"]
         assert (runs.get(cancelled).error, runs.get(elsewhere).status) == ("Cancelled.", "queued")
-        assert not unused.exists()
+
+
+async def test_uploads_that_no_run_uses_go_after_a_day_while_the_server_runs(monkeypatch):
+    monkeypatch.setattr("citewell.server.service.TIDY_SECONDS", 0.01)
+    service = Service(load_settings(), [], [], 1, Gate())
+    monkeypatch.setattr(service, "child", AsyncMock())
+    uploads = service.uploads
+    used, *unused, new = (uploads.path(uploads.add("a", BytesIO(b"x"), 1).id) for _ in range(4))
+    service.store.runs.create("research", "Why?", json.dumps({"sources": [str(used)]}))
+    os.utime(used, (0, 0))
+    await service.start()
+    for path in unused:
+        os.utime(path, (0, 0))
+        await asyncio.to_thread(until, lambda path=path: not path.parent.exists())
+    await service.aclose()
+    assert used.exists() and new.exists()
 
 
 @pytest.mark.live
@@ -104,7 +123,7 @@ async def test_a_quiet_stream_is_kept_alive(monkeypatch, store):
     monkeypatch.setattr(stream, "KEEP_ALIVE_SECONDS", 0)
     service = SimpleNamespace(
         store=store,
-        worker=SimpleNamespace(is_closed=False),
+        child=SimpleNamespace(is_closed=False),
         dispatcher=SimpleNamespace(has=lambda run_id: True),
     )
     events = stream.events_of("waiting", 0, service)

@@ -27,6 +27,7 @@ def strict(world, tmp_path_factory):
         "CITEWELL_ALLOW_PRIVATE": "0",
         "CITEWELL_SERVE_TOKEN": TOKEN,
         "CITEWELL_MAX_UPLOAD_MB": "0.01",
+        "CITEWELL_MAX_TOTAL_UPLOAD_MB": "0.02",
         "CITEWELL_MAX_REPORT_MB": "0.001",
         "CITEWELL_MAX_QUEUED_RUNS": "2",
     }
@@ -216,13 +217,22 @@ def test_an_upload_stays_in_its_own_folder(server):
 
 def test_what_is_too_large_gets_413(strict):
     post = strict.http.post
-    assert strict.upload("fits.md", b"x" * 10_000)["bytes"] == 10_000
+    fits = strict.upload("fits.md", b"x" * 10_000)
+    assert fits["bytes"] == 10_000
     for size in (10_001, 600_000):
         assert refusal(post("/api/uploads", files={"file": b"x" * size})) == (413, "file")
     assert refusal(post("/api/audits", json={"text": "潮" * 334})) == (413, "text")
     upload = strict.upload("long.md", b"x" * 1001)["id"]
     assert refusal(post("/api/audits", json={"upload": upload})) == (413, "upload")
     assert len(list(strict.home.glob("uploads/*"))) == 2
+
+    full = post("/api/uploads", files={"file": b"x" * 9000})
+    assert refusal(full) == (413, "file") and "CITEWELL_MAX_TOTAL_UPLOAD_MB" in full.text
+    strict.upload("last.md", b"x" * 8999)
+    run = strict.start_run(question="What is x?", sources=[fits["id"]])
+    strict.finish(run)
+    strict.http.delete(f"/api/runs/{run}")
+    strict.upload("again.md", b"x" * 10_000)
 
 
 def test_a_chunked_body_is_counted(strict):

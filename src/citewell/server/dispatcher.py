@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 from weakref import WeakValueDictionary
 
 from citewell.errors import CitewellError
-from citewell.server.bench import Bench
+from citewell.server.child import Child, ChildGoneError
+from citewell.server.child_main import Context
 from citewell.server.refusals import Refusal
-from citewell.server.worker import Worker, WorkerGoneError
 from citewell.store.runs import Runs
 
 _ATTEMPTS = 3
@@ -19,8 +19,8 @@ _CRASHED = f"The process that worked on this run died {_ATTEMPTS} times. Memory 
 class Dispatcher:
     """`limit` is how many runs and chat answers may be waiting or under way."""
 
-    def __init__(self, worker: Worker, runs: Runs, limit: int) -> None:
-        self._worker, self._runs, self._limit = worker, runs, limit
+    def __init__(self, child: Child, runs: Runs, limit: int) -> None:
+        self._child, self._runs, self._limit = child, runs, limit
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._reserved = 0
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -57,7 +57,7 @@ class Dispatcher:
             await asyncio.wait([task], timeout=seconds)
 
     async def cancel(self, run_id: str) -> None:
-        await self._worker.call(_cancel, run_id)
+        await self._child.call(_cancel, run_id)
         await self.wait(run_id, 1)
         if self.has(run_id):
             # The run was still on its way into the queue.
@@ -81,7 +81,7 @@ class Dispatcher:
         return held
 
     async def take_up_later(self, held: list[str]) -> None:
-        """The worker of a server that was killed takes a moment to let go."""
+        """The child of a server that was killed takes a moment to let go."""
         while held:
             await asyncio.sleep(1)
             held = await self.take_up([run_id for run_id in held if not self.has(run_id)])
@@ -97,9 +97,9 @@ class Dispatcher:
 
     async def _attempt(self, run_id: str) -> None:
         for _ in range(_ATTEMPTS):
-            with suppress(WorkerGoneError):
-                return await self._worker.call(_finish, run_id)
-            if self._worker.is_closed:
+            with suppress(ChildGoneError):
+                return await self._child.call(_finish, run_id)
+            if self._child.is_closed:
                 return None
         raise CitewellError(_CRASHED)
 
@@ -108,10 +108,10 @@ class Dispatcher:
             self._runs.set_idle_status(run_id, "failed", error)
 
 
-async def _finish(bench: Bench, run_id: str) -> None:
-    await bench.queue.submit(run_id)
-    await bench.queue.wait(run_id)
+async def _finish(context: Context, run_id: str) -> None:
+    await context.queue.submit(run_id)
+    await context.queue.wait(run_id)
 
 
-async def _cancel(bench: Bench, run_id: str) -> None:
-    await bench.queue.cancel(run_id)
+async def _cancel(context: Context, run_id: str) -> None:
+    await context.queue.cancel(run_id)

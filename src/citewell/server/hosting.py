@@ -38,6 +38,8 @@ class _Server(uvicorn.Server):
             lifespan="off",
             ws="none",
             server_header=False,
+            # Longer than clients and proxies keep a connection, so none is closed as it is reused.
+            timeout_keep_alive=130,
             timeout_graceful_shutdown=2,
         )
         super().__init__(config)

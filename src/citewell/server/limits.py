@@ -29,6 +29,15 @@ def upload_limit(limits: Limits) -> SizeLimit:
     return SizeLimit(limits.upload_bytes, refusal, "file")
 
 
+def total_upload_limit(limits: Limits) -> SizeLimit:
+    refusal = (
+        f"All uploads together may have {limits.total_upload_bytes / 1e6:g} MB "
+        "(CITEWELL_MAX_TOTAL_UPLOAD_MB). Deleting a run frees its uploads, and those that no run "
+        "uses go after a day."
+    )
+    return SizeLimit(limits.total_upload_bytes, refusal, "file")
+
+
 def report_limit(limits: Limits, field: str = "text") -> SizeLimit:
     refusal = f"A report may have {limits.report_bytes / 1e6:g} MB (CITEWELL_MAX_REPORT_MB)."
     return SizeLimit(limits.report_bytes, refusal, field)

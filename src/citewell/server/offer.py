@@ -41,6 +41,7 @@ def options_of(
         limits=Limits(
             question_characters=settings.max_question_characters,
             upload_bytes=round(settings.max_upload_mb * 1_000_000),
+            total_upload_bytes=round(settings.max_total_upload_mb * 1_000_000),
             report_bytes=round(settings.max_report_mb * 1_000_000),
             queued_runs=settings.max_queued_runs,
         ),

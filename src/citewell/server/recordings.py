@@ -1,4 +1,4 @@
-"""The audio of podcasts: one file for each run, made in the worker."""
+"""The audio of podcasts: one file for each run, made in the child process."""
 
 import asyncio
 from collections.abc import Callable
@@ -8,14 +8,14 @@ from citewell.api.podcast import record
 from citewell.control.events import Event
 from citewell.errors import CitewellError
 from citewell.render.export import write_atomically
-from citewell.server.bench import Bench
+from citewell.server.child import Child
+from citewell.server.child_main import Context
 from citewell.server.replies import Recording
-from citewell.server.worker import Worker
 
 
 class Recordings:
-    def __init__(self, folder: Path, worker: Worker) -> None:
-        self._folder, self._worker = folder, worker
+    def __init__(self, folder: Path, child: Child) -> None:
+        self._folder, self._child = folder, child
         self._tasks: dict[str, asyncio.Task[None]] = {}
         # Of those that are under way or have failed.
         self._states: dict[str, Recording] = {}
@@ -56,7 +56,7 @@ class Recordings:
 
         try:
             async with self._one_at_a_time:
-                await self._worker.call(_record, run_id, self.path(run_id), listener=note)
+                await self._child.call(_record, run_id, self.path(run_id), listener=note)
             del self._states[run_id]
         except CitewellError as error:
             self._states[run_id] = Recording(status="failed", error=str(error))
@@ -64,8 +64,8 @@ class Recordings:
             self._tasks.pop(run_id, None)
 
 
-async def _record(bench: Bench, run_id: str, path: Path) -> None:
-    podcast = await asyncio.to_thread(bench.parts.store.runs.report, run_id)
-    audio = await record(podcast, path.suffix, bench.parts)
+async def _record(context: Context, run_id: str, path: Path) -> None:
+    podcast = await asyncio.to_thread(context.parts.store.runs.report, run_id)
+    audio = await record(podcast, path.suffix, context.parts)
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     await asyncio.to_thread(write_atomically, path, audio)

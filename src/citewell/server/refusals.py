@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse
 from citewell.api.access import NotAllowedError
 from citewell.errors import InputError, ServiceError, describe_failure
 from citewell.evidence.text import normalise, shorten
-from citewell.server.worker import WorkerGoneError
+from citewell.server.child import ChildGoneError
 
 # The core words its errors for the command line.
 _FIELDS = {"--in": "sources", "--source": "sources", "--provider": "providers"} | {
@@ -24,7 +24,7 @@ _FIELDS = {"--in": "sources", "--source": "sources", "--provider": "providers"} 
     },
 }
 _FLAG = re.compile(rf"(?:{'|'.join(_FIELDS)})(?![\w-])")
-_STATUSES = {NotAllowedError: 403, InputError: 422, ServiceError: 502, WorkerGoneError: 503}
+_STATUSES = {NotAllowedError: 403, InputError: 422, ServiceError: 502, ChildGoneError: 503}
 
 
 class Refusal(HTTPException):

@@ -62,6 +62,7 @@ class Recording(BaseModel):
 class Limits(BaseModel):
     question_characters: int
     upload_bytes: int
+    total_upload_bytes: int
     report_bytes: int
     queued_runs: int
 

@@ -15,18 +15,20 @@ from citewell.control.events import Events
 from citewell.errors import CitewellError, InputError
 from citewell.evidence.sources import is_address, is_valid_address
 from citewell.parts import Parts
+from citewell.server.child import Child
 from citewell.server.dispatcher import Dispatcher
 from citewell.server.guard import Gate
 from citewell.server.library import Library
+from citewell.server.limits import total_upload_limit
 from citewell.server.offer import options_of
 from citewell.server.recordings import Recordings
 from citewell.server.uploads import PREFIX, Uploads
-from citewell.server.worker import Worker
 from citewell.settings import Settings
 from citewell.store.run_search import RunSearch
 from citewell.store.runs import Run
 from citewell.web.guard import PrivateAddressError, check_name
 
+TIDY_SECONDS = 3600.0
 _LOOKUP_SECONDS = 3
 
 
@@ -46,29 +48,29 @@ class Service:
         self._settings = settings
         self.store = self.parts().store
         home = settings.home.resolve()
-        self.uploads = Uploads(home, self.store.files)
+        self.uploads = Uploads(home, self.store.files, total_upload_limit(self.options.limits))
         self._nameable = Access(folders, home, "--in")
         readable = Access([*folders, self.uploads.folder], home, "--in")
         self.library = Library(self.store.runs, RunSearch(self.store.database), readable)
-        self.worker = Worker(settings, jobs)
-        self.dispatcher = Dispatcher(self.worker, self.store.runs, settings.max_queued_runs)
-        self.recordings = Recordings(home / "audio", self.worker)
-        self._taking_up: asyncio.Task[None] | None = None
+        self.child = Child(settings, jobs)
+        self.dispatcher = Dispatcher(self.child, self.store.runs, settings.max_queued_runs)
+        self.recordings = Recordings(home / "audio", self.child)
+        self._chores: list[asyncio.Task[None]] = []
 
     def parts(self) -> Parts:
         """For whatever a request names: every address counts as found, never as typed."""
         return Parts(self._settings, Events(), "server")
 
     async def start(self) -> None:
-        await self.worker.start()
-        await asyncio.to_thread(self._tidy)
+        await self.child.start()
         held = await self.dispatcher.take_up(await asyncio.to_thread(self._left_over))
-        self._taking_up = asyncio.create_task(self.dispatcher.take_up_later(held))
+        for chore in (self.dispatcher.take_up_later(held), self._keep_tidy()):
+            self._chores.append(asyncio.create_task(chore))
 
     async def aclose(self) -> None:
-        if self._taking_up:
-            self._taking_up.cancel()
-        await self.worker.aclose()
+        for chore in self._chores:
+            chore.cancel()
+        await self.child.aclose()
 
     async def sources(self, names: Sequence[str] | None) -> tuple[str, ...]:
         """Paths and addresses for what a request names. None names the allowed folders."""
@@ -111,6 +113,13 @@ class Service:
                 self.library.check_sources(self.library.run(run.id))
                 runs.append(run.id)
         return runs
+
+    async def _keep_tidy(self) -> None:
+        while True:
+            # The store may be away for a while.
+            with suppress(CitewellError, OSError):
+                await asyncio.to_thread(self._tidy)
+            await asyncio.sleep(TIDY_SECONDS)
 
     def _tidy(self) -> None:
         """Removes what is left of runs that were never started, or were deleted elsewhere."""

@@ -27,7 +27,7 @@ async def events_of(run_id: str, after: int, service: Service) -> AsyncIterator[
             events = await run_in_threadpool(service.store.event_log.after, run_id, after)
         except (Refusal, CitewellError):
             return
-        if service.worker.is_closed:
+        if service.child.is_closed:
             return
         if events:
             yield "".join(f"id: {number}\ndata: {to_json(event)}\n\n" for number, event in events)

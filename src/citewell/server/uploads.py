@@ -3,6 +3,7 @@
 import re
 import secrets
 import shutil
+import threading
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import BinaryIO
 from citewell.corpus.folder import index_location
 from citewell.errors import CitewellError, InputError
 from citewell.evidence.text import normalise
+from citewell.server.limits import SizeLimit
 from citewell.server.replies import Upload
 from citewell.store.files import Files
 
@@ -24,22 +26,26 @@ _UNUSED_SECONDS = 24 * 3600
 
 
 class Uploads:
-    """Blocking."""
+    """Blocking. `space` limits all of them together."""
 
-    def __init__(self, home: Path, files: Files) -> None:
+    def __init__(self, home: Path, files: Files, space: SizeLimit) -> None:
         self.folder = home / "uploads"
-        self._home, self._files = home, files
+        self._home, self._files, self._space = home, files, space
+        # Two uploads must not both take the last room, nor one vanish while they are counted.
+        self._lock = threading.Lock()
 
-    def add(self, name: str, content: BinaryIO) -> Upload:
+    def add(self, name: str, content: BinaryIO, size: int) -> Upload:
         path = self.folder / secrets.token_hex(8) / safe_name(name)
         try:
-            path.parent.mkdir(parents=True, mode=0o700)
-            with path.open("wb") as file:
-                shutil.copyfileobj(content, file)
+            with self._lock:
+                self._space.check(size + sum(p.stat().st_size for p in self.folder.glob("*/*")))
+                path.parent.mkdir(parents=True, mode=0o700)
+                with path.open("wb") as file:
+                    shutil.copyfileobj(content, file)
         except OSError as error:
             shutil.rmtree(path.parent, ignore_errors=True)
             raise CitewellError(f"Cannot store the upload: {error.strerror}.") from error
-        return Upload(id=PREFIX + path.parent.name, name=path.name, bytes=path.stat().st_size)
+        return Upload(id=PREFIX + path.parent.name, name=path.name, bytes=size)
 
     def path(self, upload_id: str) -> Path:
         found = _ID.fullmatch(upload_id)
@@ -53,13 +59,15 @@ class Uploads:
     def old(self) -> list[Path]:
         """Those that have had time enough to be used by a run."""
         before = time.time() - _UNUSED_SECONDS
-        return [path for path in self.folder.glob("*/*") if path.stat().st_mtime < before]
+        with self._lock:
+            return [path for path in self.folder.glob("*/*") if path.stat().st_mtime < before]
 
     def remove(self, path: Path) -> None:
         """With the text and the index that were made of it."""
         self._files.forget(str(path), [str(path)])
-        for folder in (index_location(self._home, self._files.place, path), path.parent):
-            shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(index_location(self._home, self._files.place, path), ignore_errors=True)
+        with self._lock:
+            shutil.rmtree(path.parent, ignore_errors=True)
 
 
 def safe_name(name: str) -> str:

@@ -8,8 +8,8 @@ from citewell.api.request import checked_question
 from citewell.assistant.chat import ChatOptions, history, reply
 from citewell.evidence.report import Report
 from citewell.render.html import to_fragment
-from citewell.server.bench import Bench
 from citewell.server.bodies import ChatMessage
+from citewell.server.child_main import Context
 from citewell.server.offer import chosen_model
 from citewell.server.refusals import blaming
 from citewell.server.replies import Chat, Turn
@@ -35,12 +35,12 @@ async def chat(id: str, body: ChatMessage, service: Served) -> Turn:
         async with service.dispatcher.lock(f"chat {id}"):
             await asyncio.to_thread(service.library.written, id)
             with blaming("message"):
-                answer = await service.worker.call(_answer, body.message, options)
+                answer = await service.child.call(_answer, body.message, options)
     return await asyncio.to_thread(_turn, answer, service)
 
 
-async def _answer(bench: Bench, message: str, options: ChatOptions) -> Report:
-    return await reply(message, options, bench.parts)
+async def _answer(context: Context, message: str, options: ChatOptions) -> Report:
+    return await reply(message, options, context.parts)
 
 
 def _turn(answer: Report, service: Service) -> Turn:

@@ -1,4 +1,4 @@
-"""Reads stored runs. Nothing here waits for the worker."""
+"""Reads stored runs. Nothing here waits for the child process."""
 
 import re
 from typing import Annotated, Any

@@ -47,5 +47,6 @@ async def sign_out(response: Response, service: Served) -> None:
 @router.post("/uploads", status_code=201)
 def upload(file: UploadFile, service: Served) -> Upload:
     """Store a file. Its `id` then names it in `sources`, or as an audit's `upload`."""
-    upload_limit(service.options.limits).check(file.size or 0)
-    return service.uploads.add(file.filename or "", file.file)
+    size = file.size or 0
+    upload_limit(service.options.limits).check(size)
+    return service.uploads.add(file.filename or "", file.file, size)

@@ -1,4 +1,4 @@
-"""The worker's side: does the tasks that `worker.Worker` sends, and answers them."""
+"""The child process's side: does the tasks that `child.Child` sends, and answers them."""
 
 import asyncio
 import os
@@ -18,13 +18,13 @@ from citewell.jobs.queue import Queue
 from citewell.parts import Parts
 
 LENGTH_BYTES = 8
-# Time to mark the runs as interrupted. Those of a worker that just ends count as that too.
+# Time to mark the runs as interrupted. Those of a child that just ends count as that too.
 STOP_SECONDS = 2
 
 
 @dataclass(frozen=True)
-class Bench:
-    """What a task is given in the worker. The events of `parts` go to the task's caller."""
+class Context:
+    """What a task is given in the child. The events of `parts` go to the task's caller."""
 
     parts: Parts
     queue: Queue
@@ -53,7 +53,7 @@ async def _serve(calls: BinaryIO, output: BinaryIO) -> NoReturn:
     async def answer(number: int, task: Callable[..., Any], arguments: tuple[object, ...]) -> None:
         try:
             parts = Parts(settings, Events(lambda event: send(number, event)), "server")
-            send(number, await task(Bench(parts, queue), *arguments))
+            send(number, await task(Context(parts, queue), *arguments))
         except Exception as error:
             send(number, _portable(error))
 

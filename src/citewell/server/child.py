@@ -2,7 +2,7 @@
 
 In one process, twenty runs would hold Python's lock for most of the time. Apart, a crash or a step
 that cannot be interrupted costs the server nothing either. The two sides exchange pickles over the
-worker's standard streams, and the worker ends when its input does, however the server ended.
+child's standard streams, and the child ends when its input does, however the server ended.
 """
 
 import asyncio
@@ -15,19 +15,19 @@ from typing import Any, TypeVar
 
 from citewell.control.events import Event, Listener
 from citewell.errors import CitewellError
-from citewell.server.bench import LENGTH_BYTES, STOP_SECONDS
+from citewell.server.child_main import LENGTH_BYTES, STOP_SECONDS
 from citewell.settings import Settings
 
 Result = TypeVar("Result")
 
-_START = "import sys; sys.path += sys.argv[1:]; from citewell.server.bench import main; main()"
+_START = "import sys; sys.path += sys.argv[1:]; from citewell.server.child_main import main; main()"
 
 
-class WorkerGoneError(CitewellError):
-    """The worker crashed or was stopped before it answered."""
+class ChildGoneError(CitewellError):
+    """The child crashed or was stopped before it answered."""
 
 
-class Worker:
+class Child:
     """The process is started again if it has died."""
 
     def __init__(self, settings: Settings, jobs: int) -> None:
@@ -39,7 +39,7 @@ class Worker:
     async def start(self) -> "_Link":
         async with self._starting:
             if self.is_closed:
-                raise WorkerGoneError("The server is stopping.")
+                raise ChildGoneError("The server is stopping.")
             if self._link is None or self._link.reading.done():
                 self._link = _Link(await _spawn())
                 self._link.send(self._setup)
@@ -51,7 +51,7 @@ class Worker:
         *arguments: object,
         listener: Listener = lambda event: None,
     ) -> Result:
-        """Runs `task(bench, *arguments)` there. Cancelling the call cancels the task."""
+        """Runs `task(context, *arguments)` there. Cancelling the call cancels the task."""
         result: Result = await (await self.start()).call(task, arguments, listener)
         return result
 
@@ -72,7 +72,7 @@ async def _spawn() -> asyncio.subprocess.Process:
             start_new_session=True,
         )
     except OSError as error:
-        raise WorkerGoneError(f"Cannot start the server's worker: {error.strerror}.") from error
+        raise ChildGoneError(f"Cannot start a child process: {error.strerror}.") from error
 
 
 class _Link:
@@ -115,7 +115,7 @@ class _Link:
                 self._deliver(*pickle.loads(await output.readexactly(length)))
         await self._process.wait()
         for number in self._calls:
-            self._deliver(number, WorkerGoneError("The server's work was interrupted. Try again."))
+            self._deliver(number, ChildGoneError("The server's work was interrupted. Try again."))
 
     def _deliver(self, number: int, outcome: object) -> None:
         if number not in self._calls or self._calls[number][0].done():
