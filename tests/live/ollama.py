@@ -1,9 +1,11 @@
 """A real Ollama server on loopback, with a real and nearly useless model.
 
-Import the `ollama` fixture into a test module to use it.
+Import the `ollama` fixture into a test module to use it. The model samples freely, so a test
+asserts only what holds for any reply of the length that it allows.
 """
 
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -27,7 +29,6 @@ TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
 {{ end }}<|im_start|>assistant
 """
 PARAMETER stop <|im_end|>
-PARAMETER temperature 0
 PARAMETER num_thread 1
 '''
 
@@ -45,13 +46,11 @@ class Ollama:
 @pytest.fixture(scope="session")
 def ollama(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ollama")
-    with unused_port() as port:
-        url = f"http://127.0.0.1:{port}"
-    with unused_port() as dead_port, _serving(url, folder, dead_port) as environment:
+    with unused_port() as dead_port, _serving(folder, dead_port) as environment:
         # Test processes each have a server, and share the folder of models.
         with FileLock(LIVE / "ollama-models.lock"):
             _import_model(folder, environment)
-        yield Ollama(url)
+        yield Ollama(environment["OLLAMA_HOST"])
 
 
 @cache
@@ -60,13 +59,14 @@ def _program():
 
 
 @contextmanager
-def _serving(url, folder, dead_port):
+def _serving(folder, dead_port):
     # Cloud features are off, and any other outside request ends at a proxy that is not there.
     nowhere = f"http://127.0.0.1:{dead_port}"
     environment = {
         "PATH": os.environ["PATH"],
         "HOME": str(folder),
-        "OLLAMA_HOST": url,
+        # The server takes a free port itself, so that nobody else can take it first.
+        "OLLAMA_HOST": "127.0.0.1:0",
         "OLLAMA_MODELS": str(LIVE / "ollama-models"),
         "OLLAMA_CONTEXT_LENGTH": str(WINDOW),
         "OLLAMA_NOPRUNE": "1",
@@ -80,25 +80,20 @@ def _serving(url, folder, dead_port):
             [_program(), "serve"], env=environment, stdout=output, stderr=output
         )
     try:
-        deadline = time.monotonic() + 60
-        while not _answers(url):
-            if server.poll() is not None or time.monotonic() > deadline:
+        while not (listening := re.search(r"Listening on (\S+) ", log.read_text())):
+            if server.poll() is not None:
                 pytest.fail(f"Ollama did not start:\n{log.read_text()}")
             time.sleep(0.1)
-        yield environment
+        url = f"http://{listening[1]}"
+        # It listens before it has looked at the hardware, and answers only after that.
+        httpx2.get(f"{url}/api/version", trust_env=False, timeout=None).raise_for_status()
+        yield environment | {"OLLAMA_HOST": url}
     finally:
         server.terminate()
         try:
             server.wait(20)
         except subprocess.TimeoutExpired:
             server.kill()
-
-
-def _answers(url):
-    try:
-        return httpx2.get(f"{url}/api/version", trust_env=False).is_success
-    except httpx2.TransportError:
-        return False
 
 
 def _import_model(folder, environment):

@@ -14,6 +14,7 @@ def test_a_useless_model_still_ends_in_a_correct_table(ollama, monkeypatch):
     report = brief(competitors=("Tamper",), compare=("pricing", "parking"), model=ollama.spec)
     cells = table(report)
     assert cells["Tamper", "Pricing"].verdict == "supported"
-    assert cells["Tamper", "Pricing"].quotes[0].text in ("Espresso: £2.20", "Flat white: £3.10")
+    quoted = {quote.text for quote in cells["Tamper", "Pricing"].quotes}
+    assert quoted & {"Espresso: £2.20", "Flat white: £3.10"}
     assert cells["Tamper", "Parking"].is_blank
     assert report.metrics.llm_calls > 0

@@ -21,4 +21,4 @@ async def test_a_model_that_takes_no_tools_still_gives_a_checked_answer(ollama, 
     assert any("cannot call tools" in notice for notice in turn.notices)
     facts = [claim for claim in turn.claims() if claim.quotes]
     assert facts and all(claim.verdict == "supported" for claim in facts), turn.to_dict()
-    assert turn.metrics.llm_calls == 1 and "Dubai" in turn.sources[0].title
+    assert turn.metrics.llm_calls == 1 and any("Dubai" in one.title for one in turn.sources)

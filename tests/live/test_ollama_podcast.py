@@ -9,8 +9,8 @@ pytestmark = pytest.mark.live
 
 async def test_a_useless_model_still_gives_a_correct_podcast(ollama, monkeypatch):
     monkeypatch.setenv("OLLAMA_HOST", ollama.url)
-    # It rambles until it is cut off, which takes minutes at the usual length.
-    monkeypatch.setenv("CITEWELL_REPLY_TOKENS", "48")
+    # Too short for any script, so that no luck can put the model's words in place of the fact.
+    monkeypatch.setenv("CITEWELL_REPLY_TOKENS", "24")
     monkeypatch.setenv("CITEWELL_ENTAILMENT_MODEL", "none")
     podcast = await podcast_of(quoting(FACTS[0]), model=ollama.spec)
     assert "four hundred twelve" in script(podcast) and podcast.metrics.llm_calls

@@ -13,11 +13,11 @@ LARKSPUR = Path(__file__).parents[2] / "examples" / "larkspur"
 
 def test_a_useless_model_still_ends_in_a_correct_report(ollama, monkeypatch):
     monkeypatch.setenv("OLLAMA_HOST", ollama.url)
-    # It rambles until it is cut off, which takes minutes at the usual length.
-    monkeypatch.setenv("CITEWELL_REPLY_TOKENS", "128")
-    question = "Who leads the team that runs the billing service?"
-    report = citewell.research(question, LARKSPUR, model=ollama.spec)
+    # Room to choose quotes, but none for a summary that is true by luck and beside the point.
+    monkeypatch.setenv("CITEWELL_REPLY_TOKENS", "16")
+    # One step, since the model may call the research done after the first round.
+    report = citewell.research("Who leads the Tollgate team?", LARKSPUR, model=ollama.spec)
     summary = report.sections[0].claims
     assert any("Ingrid Vasko" in claim.text and claim.verdict == "supported" for claim in summary)
-    assert all(claim.quotes or claim.verdict == "inference" for claim in report.claims())
+    assert all(claim.quotes for claim in report.claims())
     assert 0 < report.metrics.llm_calls <= 20 and report.metrics.rounds <= 3
