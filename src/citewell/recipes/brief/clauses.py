@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from citewell.recipes.brief.cues import STREET
 from citewell.recipes.brief.names import Mention, Names
+from citewell.recipes.brief.others import others_in, speaks_of_others
 
 _NAME = r"[A-ZÀ-Þ][\w'’]*(?:(?: & |[ -])[A-ZÀ-Þ][\w'’]*)*"
 _JOINT = re.compile(
@@ -13,6 +14,7 @@ _JOINT = re.compile(
     rf"|, (?:and )?(?=(?:at )?{_NAME}:? (?:(?:[a-z]+s|is|has|was) |[$€£]))"
     rf"| and (?={_NAME} (?:(?:charges|opens|closes|costs|asks|offers|is|has) |[$€£]))"
 )
+_BEFORE_ANOTHER = re.compile(r"(?:;|,? (?:while|whereas|although|though|but|and)| [–—]|,) $")
 _ASIDE = re.compile(r"(?:Unlike|Like|Compared (?:with|to)) [^,]{1,60}, ")
 _INTRO = re.compile(r"(?:According to|In|On|As of|Since|Founded|Based|Located)\b[^,]{0,60}, ")
 _OPENER = re.compile(
@@ -26,13 +28,6 @@ _RELATED = re.compile(
     r"(?:across|away|apart|over|street|road|doors?|down|miles?|metres?|minutes?) from|"
     r"instead of|except|after|(?:rivals?|competitors?|neighbou?rs?) (?:of|to)|former(?:ly)?|left|"
     r"replac\w+|beats?|undercuts?|competes? with|not) (?:the |at |that of )?$",
-    re.IGNORECASE,
-)
-_OTHERS = re.compile(
-    r"\b(?:rivals?|competitors?|competition|neighbou?rs?|elsewhere|next door|others|another|"
-    r"the latter|other (?!than)\w+s|(?:market|industry|national|town|city) average|"
-    r"(?:most|many) (?:\w+s )?(?:in|charge|cost)|across the (?:street|road)|"
-    r"(?:average|typical) \w+ charges)\b",
     re.IGNORECASE,
 )
 # What a firm does, and a product or a plan does not.
@@ -108,8 +103,12 @@ def _after_aside(sentence: str, names: Names) -> int:
 
 def _spans(sentence: str, start: int, names: Names) -> Iterator[tuple[int, int]]:
     intro, mentions = _INTRO.match(sentence, start), names.mentions(sentence)
-    for joint in _JOINT.finditer(sentence, intro.end() if intro else start):
-        if not any(mention.start < joint.start() < mention.end for mention in mentions):
+    first = intro.end() if intro else start
+    unnamed = (_BEFORE_ANOTHER.search(sentence, first, at) for at in others_in(sentence, names))
+    joints = [*_JOINT.finditer(sentence, first), *filter(None, unnamed)]
+    for joint in sorted(joints, key=lambda joint: joint.start()):
+        is_in_name = any(mention.start < joint.start() < mention.end for mention in mentions)
+        if joint.start() >= start and not is_in_name:
             yield start, joint.start()
             start = joint.end()
     yield start, len(sentence)
@@ -124,10 +123,10 @@ def _clause(sentence: str, start: int, end: int, names: Names) -> Clause:
     strangers = _strangers(names.without(text), names)
     acts = any(_ACTS.match(match.string, match.end(2)) for match in strangers)
     if not mentions:
-        is_foreign = acts or is_of_stranger(text, names) or bool(_OTHERS.search(text))
+        is_foreign = acts or is_of_stranger(text, names) or speaks_of_others(text, names)
         return Clause(start, end, None, is_foreign, bool(strangers))
     # With two firms in it, nothing tells for sure whose a figure is.
-    has_others = strangers or _OTHERS.search(text, mentions[0].end)
+    has_others = strangers or speaks_of_others(text, names, mentions[0].end)
     is_shared = acts or (has_others and re.search(r"\d", names.without(text)))
     if is_shared or not _is_subject(text, mentions[0], names) or not names.sole(text):
         return Clause(start, end, is_foreign=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from citewell.evidence.words import is_unspaced, stem, terms
-from citewell.recipes.brief.vocabulary import BESIDE, COMMON, LEGAL, TIERS
+from citewell.recipes.brief.vocabulary import BESIDE, COMMON, FIRMS, LEGAL, TIERS
 
 MAX_NAME = 100
 
@@ -39,6 +39,8 @@ class Names:
     def __init__(self, competitors: Sequence[str], market: str) -> None:
         self.competitors = tuple(competitors)
         self._market = frozenset(terms(market))
+        # In "coffee shops", the firms are shops, and coffee is what they sell.
+        self._firm_nouns = FIRMS.union(*map(terms, re.findall(r"\w+s\b", market)))
         self._maker: str | None = None
         # How a page writes a word within a sentence tells whether it is a name.
         self._proper: frozenset[str] = frozenset()
@@ -108,6 +110,10 @@ class Names:
     def is_kind(self, label: str) -> bool:
         """Whether a label is the market's own word for a firm, such as "Gym"."""
         return bool(terms(label)) and self._market.issuperset(terms(label))
+
+    def is_firm_noun(self, word: str) -> bool:
+        """Whether a firm can be called this: "gym" in a brief on gyms, and "chain" in any."""
+        return stem(word.lower()) in self._firm_nouns
 
     def is_proper(self, text: str) -> bool:
         """Whether the page gives these words a capital even where they open no sentence."""

@@ -1,6 +1,6 @@
-"""English words that may have a capital without being a firm's name, as stems."""
+"""English words that are no firm's name, even with a capital, as stems."""
 
-from citewell.evidence.words import terms
+from citewell.evidence.words import stem, terms
 
 LEGAL = "inc ltd llc llp plc gmbh ag co corp corporation company limited".split()
 
@@ -18,6 +18,12 @@ BESIDE = frozenset(
 TIERS = frozenset(
     terms("free basic starter standard pro plus premium business team enterprise lite gold")
 )
+
+# What a firm may be called in any trade, with the "one" of "the council one".
+_FIRMS = """firm company business brand chain franchise provider operator vendor supplier retailer
+    startup maker shop store supermarket stall kiosk venue place centre center club cafe café
+    restaurant pub hotel clinic practice agency school app platform one"""
+FIRMS = frozenset(map(stem, _FIRMS.split()))
 
 _THINGS = """parking customer member guest user client staff reviewer visitor student adult child
     people door revenue funding sale turnover delivery access entry admission ticket class pass
