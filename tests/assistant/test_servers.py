@@ -11,9 +11,11 @@ from mcp.types import ToolAnnotations
 from citewell.assistant.servers import Servers
 from citewell.assistant.turns import tool_uses
 from citewell.errors import InputError, ServiceError
+from citewell.mcp.http import requiring
 from tests.assistant.world import calls
 
-depot, ordered = MCPServer("Depot"), []
+TOKEN = "open-sesame"
+depot, ordered, sent = MCPServer("Depot"), [], set()
 
 
 @depot.tool(annotations=ToolAnnotations(read_only_hint=True))
@@ -34,10 +36,23 @@ def restock(item: str, count: str = "1") -> str:
     return f"Order {count} of {item}."
 
 
+@depot.resource("depot://caller")
+def caller() -> str:
+    return f"You sent {TOKEN}."
+
+
 @pytest.fixture(scope="module")
 def address():
+    """With `?locked` after it, the server wants the token."""
+    unlocked = depot.streamable_http_app()
+
+    async def app(scope, receive, send):
+        sent.update(value for name, value in scope.get("headers", ()) if name == b"authorization")
+        chosen = requiring(TOKEN, unlocked) if scope.get("query_string") else unlocked
+        await chosen(scope, receive, send)
+
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        server = uvicorn.Server(uvicorn.Config(depot.streamable_http_app(), log_config=None))
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         yield f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
@@ -49,7 +64,7 @@ def address():
 async def servers(address):
     ordered.clear()
     servers = Servers()
-    await servers.connect(address)
+    await servers.connect(address, {})
     yield servers
     await servers.aclose()
 
@@ -92,6 +107,36 @@ async def test_prompts_take_arguments_by_name_or_in_order(servers):
 
 async def test_a_server_that_does_not_start(servers):
     with pytest.raises(InputError, match="Cannot start the MCP server no-such-program:"):
-        await servers.connect("no-such-program --key secret")
+        await servers.connect("no-such-program --key secret", {})
     with pytest.raises(ServiceError, match=r"did not answer \(no licence\)"):
-        await servers.connect("sh -c 'echo no licence >&2'")
+        await servers.connect("sh -c 'echo no licence >&2'", {})
+
+
+async def test_a_token_goes_to_its_own_server_alone(servers, address, monkeypatch):
+    monkeypatch.setenv("DEPOT_TOKEN", TOKEN)
+    environment = {"DEPOT_TOKEN": TOKEN, "CITEWELL_MCP_TOKEN": TOKEN}
+    sent.clear()
+    await servers.connect(address, environment)
+    assert not sent
+    await servers.connect(f"{address}?locked token_from=DEPOT_TOKEN", environment)
+    locked = servers.connected[-1]
+    said = await locked.client.read_resource("depot://caller")
+    assert locked.text_of(said.contents) == "You sent (token)."
+    with pytest.raises(ServiceError, match=r"\(inherited: none\)"):
+        await servers.connect("sh -c 'echo inherited: ${DEPOT_TOKEN:-none} >&2'", environment)
+
+
+@pytest.mark.parametrize(
+    ("rest", "cause"),
+    [
+        ("", "wants a bearer token"),
+        ("token_from=OLD_TOKEN", "does not take the token in OLD_TOKEN"),
+        ("token_from=NO_TOKEN", "NO_TOKEN is not set"),
+        ("token_from=hush", "takes no token itself"),
+        ("Bearer hush", "takes no token itself"),
+    ],
+)
+async def test_a_token_that_is_lacking_or_wrong(servers, address, rest, cause):
+    with pytest.raises(InputError, match=cause) as refusal:
+        await servers.connect(f"{address}?locked {rest}", {"OLD_TOKEN": "hush"})
+    assert "hush" not in str(refusal.value)

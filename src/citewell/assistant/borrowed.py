@@ -10,7 +10,7 @@ from typing import Any
 
 from citewell.assistant.outbound import Outbound
 from citewell.assistant.quoting import best_part, joined
-from citewell.assistant.servers import ServerTool, text_of
+from citewell.assistant.servers import ServerTool
 from citewell.assistant.shelf import Shelf
 from citewell.assistant.tools import Ability, RefusedError, Result, as_data, defused
 from citewell.evidence.sources import Document, Reading, Snapshot
@@ -48,7 +48,8 @@ class Borrowed:
             )
         with server.errors():
             outcome = await server.client.call_tool(name, arguments)
-        text = text_of(outcome.content) or json.dumps(outcome.structured_content or "")
+        structured = json.dumps(outcome.structured_content or "")
+        text = server.text_of(outcome.content) or server.target.without_token(structured)
         if outcome.is_error:
             raise RefusedError(defused(shorten(text, 400)))
         text = _laid_out(text)

@@ -1,35 +1,31 @@
 """The MCP servers of a chat: their tools, resources and prompts."""
 
 import asyncio
-import os
 import re
-import shlex
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import IO, Any, TextIO, cast
+from typing import Any
 
-from mcp import Client, MCPError, StdioServerParameters, types
-from mcp.client.stdio import stdio_client
+from mcp import Client, MCPError, types
+from mcp.client.oauth import OAuthError
 
 from citewell.assistant.catalogue import BUILT_IN
+from citewell.assistant.connecting import Target, not_started, parse_target
 from citewell.assistant.routing import LOOKUP
-from citewell.errors import CitewellError, InputError, ServiceError
-from citewell.evidence.sources import is_address
+from citewell.errors import InputError, ServiceError
 from citewell.evidence.text import normalise, shorten
-from citewell.web.addresses import host_of
 
 _START_SECONDS = 60
-_CALL_SECONDS = 300
 _MOST_PAGES = 20
-_SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|DATABASE_URL|_AUTH", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Server:
     name: str
     client: Client
+    target: Target
 
     async def listed(self, what: str) -> list[Any]:
         """`what` is tools, prompts, resources or resource_templates."""
@@ -49,8 +45,17 @@ class Server:
     def errors(self) -> Iterator[None]:
         try:
             yield
+        except OAuthError as error:
+            raise self.target.refusal(error) from None
         except MCPError as error:
-            raise ServiceError(f"{self.name}: {shorten(normalise(str(error)), 300)}") from error
+            said = shorten(normalise(self.target.without_token(str(error))), 300)
+            raise ServiceError(f"{self.name}: {said}") from None
+
+    def text_of(self, contents: Sequence[object]) -> str:
+        """Images and other binary parts are left out."""
+        parts = (getattr(part, "resource", part) for part in contents)
+        text = "\n\n".join(filter(None, (getattr(part, "text", "") for part in parts)))
+        return normalise(self.target.without_token(text))
 
 
 @dataclass(frozen=True)
@@ -75,8 +80,9 @@ class Servers:
         self._closing = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
 
-    async def connect(self, target: str) -> None:
-        """`target` is a command line or an address. It may hold a key, so no error repeats it."""
+    async def connect(self, given: str, environment: Mapping[str, str]) -> None:
+        """`given` is what follows --mcp."""
+        target = parse_target(given, environment)
         ready: asyncio.Future[Server] = asyncio.get_running_loop().create_future()
         self._tasks.append(asyncio.create_task(self._hold(target, ready)))
         server = await ready
@@ -98,7 +104,7 @@ class Servers:
         for server in self.connected:
             try:
                 with server.errors():
-                    return text_of((await server.client.read_resource(uri)).contents)
+                    return server.text_of((await server.client.read_resource(uri)).contents)
             except ServiceError as error:
                 refusals.append(str(error).rstrip("."))
         raise InputError(f"Cannot read {uri} ({'; '.join(refusals) or 'no --mcp is given'}).")
@@ -109,57 +115,25 @@ class Servers:
             for prompt in (p for p in await server.listed("prompts") if p.name == name):
                 with server.errors():
                     filled = await server.client.get_prompt(name, _arguments(prompt, words))
-                return text_of([message.content for message in filled.messages])
+                return server.text_of([message.content for message in filled.messages])
         raise InputError(f"There is no prompt {name!r}. /prompts lists them.")
 
-    async def _hold(self, target: str, ready: "asyncio.Future[Server]") -> None:
+    async def _hold(self, target: Target, ready: "asyncio.Future[Server]") -> None:
         # A server's log would otherwise run through the conversation.
         with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
-            label = "the server"
             try:
-                label, client = _client(target, log)
+                client = target.client(log)
                 async with asyncio.timeout(_START_SECONDS) as starting, client:
                     starting.reschedule(None)
                     name = client.server_info.name if client.server_info else ""
-                    ready.set_result(Server(_tool_name(name or label).lower(), client))
+                    ready.set_result(
+                        Server(_tool_name(name or target.label).lower(), client, target)
+                    )
                     await self._closing.wait()
             # The SDK raises groups of whatever its transports do.
             except Exception as error:
                 if not ready.done():
-                    ready.set_exception(_not_started(label, error, log))
-
-
-def text_of(contents: Sequence[object]) -> str:
-    """Images and other binary parts are left out."""
-    parts = (getattr(part, "resource", part) for part in contents)
-    return normalise("\n\n".join(filter(None, (getattr(part, "text", "") for part in parts))))
-
-
-def _client(target: str, log: IO[str]) -> tuple[str, Client]:
-    if is_address(target):
-        client = Client(target, read_timeout_seconds=_CALL_SECONDS, keep_open_on_network_error=True)
-        return host_of(target), client
-    try:
-        program, *arguments = shlex.split(target, posix=os.name != "nt")
-    except ValueError:
-        raise InputError("--mcp takes an address, or a command with its quotes closed.") from None
-    environment = {name: value for name, value in os.environ.items() if not _SECRET.search(name)}
-    command = StdioServerParameters(command=program, args=arguments, env=environment)
-    transport = stdio_client(command, cast(TextIO, log))
-    return program, Client(transport, read_timeout_seconds=_CALL_SECONDS)
-
-
-def _not_started(label: str, error: BaseException, log: IO[str]) -> CitewellError:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    if isinstance(error, CitewellError):
-        return error
-    if isinstance(error, FileNotFoundError | PermissionError):
-        return InputError(f"Cannot start the MCP server {label}: {error.strerror}.")
-    log.seek(0)
-    last_words = "".join(log.read().strip().splitlines()[-1:]) or type(error).__name__
-    cause = shorten(normalise(last_words), 200).rstrip(".")
-    return ServiceError(f"The MCP server {label} did not answer ({cause}).")
+                    ready.set_exception(not_started(target, error, log))
 
 
 def _arguments(prompt: types.Prompt, words: Sequence[str]) -> dict[str, str]:

@@ -132,7 +132,7 @@ class _Session:
 
     async def connect(self, targets: Sequence[str]) -> None:
         for target in targets:
-            await self._servers.connect(target)
+            await self._servers.connect(target, self._settings.environment)
         names = [tool.name for tool in self._servers.tools] if targets else []
         if unknown := [name for name in self.options.allowed_tools if name not in names]:
             raise InputError(f"No --mcp server has the tool {unknown[0]}. /tools lists them.")

@@ -19,7 +19,7 @@ def serve_http(server: MCPServer[None], host: str, port: int, token: str | None)
     app: ASGIApp = server.streamable_http_app(host=host)
     print(f"Serving MCP at {address(host, listener.getsockname()[1])}", file=sys.stderr, flush=True)
     config = uvicorn.Config(
-        _requiring(token, app) if token else app, log_config=None, timeout_graceful_shutdown=2
+        requiring(token, app) if token else app, log_config=None, timeout_graceful_shutdown=2
     )
     uvicorn.Server(config).run([listener])
 
@@ -28,7 +28,7 @@ def address(host: str, port: int) -> str:
     return f"{origin(host, port)}/mcp"
 
 
-def _requiring(token: str, app: ASGIApp) -> ASGIApp:
+def requiring(token: str, app: ASGIApp) -> ASGIApp:
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         target = app
         if scope["type"] != "lifespan":
