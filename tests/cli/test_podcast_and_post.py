@@ -74,6 +74,22 @@ def test_without_the_extra_the_script_is_still_saved(citewell, monkeypatch, modu
     assert SPOKEN in Path("ep.script.md").read_text() and not Path(file).exists()
 
 
+def test_a_missing_extra_is_named_before_the_research(citewell, monkeypatch):
+    monkeypatch.setitem(sys.modules, "piper", None)
+    done = citewell(*RESEARCH, "--podcast", "ep.wav")
+    assert 'pip install ".[audio]"' in done.err.splitlines()[0] and done.status == 2
+    assert SPOKEN in Path("ep.script.md").read_text()
+
+
+def test_a_script_is_no_source_and_a_post_that_would_be_one_is_named(citewell):
+    research = (*RESEARCH[:-1], ".")
+    done = citewell(*research, "--podcast", "ep.txt", "--post", "post.txt")
+    assert "will read post.txt as a source" in done.err and done.err.count("as a source") == 1
+    Path(".gitignore").write_text("post.txt")
+    again = json.loads(citewell(*research, "--json").out)
+    assert [Path(source["uri"]).name for source in again["sources"]] == ["notes.md"]
+
+
 def test_a_failed_recording_loses_nothing_and_can_be_made_later(citewell, speech, store):
     Path("ep.mp3").write_bytes(b"last week's")
     speech.failures = [refusal(503, "Busy", headers={"retry-after": "0"})] * 3

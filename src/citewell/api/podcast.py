@@ -6,12 +6,14 @@ from functools import partial
 
 from citewell.api.retelling import NO_LIMITS, Limits, finished_run, retell
 from citewell.api.team import usable_model
+from citewell.control.events import Events
 from citewell.errors import InputError
 from citewell.evidence.codec import from_json
 from citewell.evidence.report import Report
 from citewell.parts import Parts
 from citewell.recipes.podcast.episode import write_episode
 from citewell.recipes.podcast.script import HOSTS
+from citewell.settings import Settings
 from citewell.store.runs import Run
 
 _SHORTEST, _LONGEST = 0.5, 60
@@ -47,6 +49,19 @@ async def do_podcast(run: Run, parts: Parts) -> Report:
     request = from_json(PodcastRequest, run.request)
     recipe = partial(write_episode, request.minutes)
     return await retell(run, request.model, request.limits, recipe, parts)
+
+
+def check_recording(suffix: str, settings: Settings, events: Events) -> None:
+    """Raises InputError for a missing extra or a bad endpoint, without loading a voice."""
+    from citewell.inference.speech import open_voices
+    from citewell.inference.speech_piper import PiperVoices
+    from citewell.inference.speech_sound import encoder_for
+
+    encoder_for(suffix)
+    if settings.speech_model.strip().lower() == "piper":
+        PiperVoices((), events)
+    else:
+        open_voices(settings.speech_model, settings.speech_voices, settings.environment, events)
 
 
 async def record(podcast: Report, suffix: str, parts: Parts) -> bytes:

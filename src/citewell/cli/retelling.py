@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from citewell.cli.running import attend
+from citewell.cli.store import configured_store
 from citewell.errors import CitewellError, InputError
 
 if TYPE_CHECKING:
@@ -38,6 +39,8 @@ class Sequel:
         places = [os.path.realpath(file) for file in files]
         if twice := [f for f, place in zip(files, places, strict=True) if places.count(place) > 1]:
             raise InputError(f"{twice[0]} would be written twice. Give each result its own file.")
+        if self.podcast and self.podcast.suffix.lower() in _AUDIO:
+            _warn_if_unrecordable(self.podcast)
 
     def make(self, report: "Report", quiet: bool) -> None:
         wanted = {"post": self.post, "podcast": self.podcast}
@@ -69,6 +72,8 @@ def save(made: "Report", file: Path, quiet: bool) -> None:
     write_atomically(text_file, text.encode())
     what = "script and show notes" if made.kind == "podcast" else "post"
     print(f"Saved the {what} to {text_file} (run {made.id})", file=sys.stderr)
+    if made.kind == "post":
+        _warn_if_among_sources(made, file)
     if text_file != file:
         try:
             write_atomically(file, attend(partial(_record, made, file.suffix), quiet))
@@ -76,6 +81,29 @@ def save(made: "Report", file: Path, quiet: bool) -> None:
             print(f"To record it later: citewell podcast {made.id} -o {file}", file=sys.stderr)
             raise
         print(f"Saved the audio to {file}", file=sys.stderr)
+
+
+def _warn_if_unrecordable(file: Path) -> None:
+    """Only a warning: the script is worth having, and can be recorded later."""
+    from citewell.api.podcast import check_recording
+    from citewell.control.events import Events
+    from citewell.settings import load_settings
+
+    settings = load_settings()
+    try:
+        check_recording(file.suffix, settings, Events())
+    except InputError as error:
+        print(f"Notice: Only the script of {file} can be saved. {error}", file=sys.stderr)
+
+
+def _warn_if_among_sources(post: "Report", file: Path) -> None:
+    """Text that is ready to paste has no signature, so nothing tells it from a source."""
+    from citewell.api.request import given_sources
+
+    researched = given_sources(configured_store().runs.get(str(post.parent)))
+    if folder := next(filter(file.resolve().is_relative_to, researched), None):
+        risk = f"Research in {folder} will read {file} as a source."
+        print(f"Notice: {risk} Move it out, or list it in a .gitignore there.", file=sys.stderr)
 
 
 async def _record(podcast: "Report", suffix: str, parts: "Parts") -> bytes:
