@@ -1,7 +1,6 @@
 """Whole turns, with a scripted model and the real checker."""
 
 import asyncio
-from datetime import date
 
 import pytest
 from starlette.responses import Response
@@ -33,7 +32,7 @@ async def test_only_checked_sentences_are_streamed(world):
     stored = world.parts().store.snapshots.reading(turn.source(quote.source)).snapshot.text
     assert stored[quote.start : quote.end] == quote.text
     assert (turn.kind, turn.status, turn.metrics.llm_calls) == ("chat", "partial", 2)
-    assert date.today().isoformat() in world.model.requests[-1].system
+    assert "Saturday, 2026-03-14" in world.model.requests[-1].system
 
 
 async def test_a_sentence_is_shown_before_the_reply_ends_and_kept_if_it_is_stopped(world):
@@ -51,10 +50,10 @@ async def test_a_sentence_is_shown_before_the_reply_ends_and_kept_if_it_is_stopp
 async def test_a_greeting_and_the_date_need_no_tool(world):
     turn = await world.ask("Hello!", "Hi there! How can I help?")
     assert turn.extras["answer"] == "Hi there! How can I help?" and not turn.withheld
-    today = f"Today is {date.today().isoformat()}."
+    today = "Today is 2026-03-14."
     turn = await world.ask("What is the date?", today)
     assert (texts(turn.claims()), turn.status, tool_uses(turn)) == ([today], "complete", [])
-    assert f"{date.today():%A}" in (await world.ask("What day is it?")).extras["answer"]
+    assert "Saturday" in (await world.ask("What day is it?")).extras["answer"]
 
 
 async def test_a_follow_up_is_checked_against_earlier_snapshots(world):

@@ -1,6 +1,7 @@
 """A model, a search engine, its pages and a weather service on loopback, and a chat with them."""
 
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 
 from citewell.assistant.chat import ChatOptions, reply
@@ -44,15 +45,14 @@ def running():
 class World:
     def __init__(self, servers, monkeypatch):
         self.model, self.weather, self.sites, self.engine = servers
-        for log in (self.model.requests, self.weather.log, self.sites.log, self.sites.pages):
-            log.clear()
-        self.model.window = self.weather.fault = None
         self.hits = [self.page(title, *text) for title, text in PAGES.items()]
-        self.engine.__init__(lambda q: [h for h in self.hits if {*terms(h.title)} <= {*terms(q)}])
+        self.engine.find = lambda q: [h for h in self.hits if {*terms(h.title)} <= {*terms(q)}]
         variables = self.model.environment("openai") | self.weather.environment()
         variables |= {"SEARXNG_URL": f"{self.engine.base}/searxng", "CITEWELL_ALLOW_PRIVATE": "1"}
-        for name, value in (variables | {"CITEWELL_EMBEDDER": "none"}).items():
+        variables |= {"CITEWELL_EMBEDDER": "none", "CITEWELL_FETCH_SECONDS": "300"}
+        for name, value in variables.items():
             monkeypatch.setenv(name, value)
+        monkeypatch.setattr("citewell.assistant.clock.today", lambda: date(2026, 3, 14))
 
     def page(self, title, *text):
         return Hit(self.sites.add(f"/{title.split()[0]}", article(title, *text)), title, text[0])

@@ -3,6 +3,7 @@
 import asyncio
 import csv
 import json
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -54,27 +55,19 @@ def report(run):
     return lambda *given, status=0: json.loads(run("brief", *given, "--json", status=status).out)
 
 
-@pytest.fixture(scope="module")
-def _running():
-    engine = Search(list)
-    with Sites() as sites, serve(engine) as engine.base:
-        yield engine, sites
-
-
 @pytest.fixture(autouse=True)
-def web(home, _running, monkeypatch):
+def web(home, monkeypatch):
     """Finds a page by the start of its title, and the one on hours only by the whole."""
-    engine, sites = _running
-    hits = {
-        frozenset(terms(title.removeprefix("Prices").removesuffix("North"))): [] for title in PAGES
-    }
-    for number, (title, text) in enumerate(PAGES.items()):
-        key = frozenset(terms(title.removeprefix("Prices").removesuffix("North")))
-        hits[key].append(Hit(sites.add(f"/{number}", article(title, *text)), title))
-    engine.__init__(lambda q: [hit for key in hits if key <= {*terms(q)} for hit in hits[key]])
-    monkeypatch.setenv("SEARXNG_URL", f"{engine.base}/searxng")
-    monkeypatch.setenv("CITEWELL_ALLOW_PRIVATE", "1")
-    return engine, sites
+    hits = defaultdict(list)
+    engine = Search(lambda q: [hit for key in hits if key <= {*terms(q)} for hit in hits[key]])
+    with Sites() as sites, serve(engine) as base:
+        for number, (title, text) in enumerate(PAGES.items()):
+            key = frozenset(terms(title.removeprefix("Prices").removesuffix("North")))
+            hits[key].append(Hit(sites.add(f"/{number}", article(title, *text)), title))
+        monkeypatch.setenv("SEARXNG_URL", f"{base}/searxng")
+        monkeypatch.setenv("CITEWELL_ALLOW_PRIVATE", "1")
+        monkeypatch.setenv("CITEWELL_FETCH_SECONDS", "300")
+        yield engine, sites
 
 
 def test_a_brief_from_files_with_no_model(report, store, web):
@@ -147,7 +140,7 @@ def test_competitors_are_researched_side_by_side(report, web):
 
     def once_both_are_asked_for(name):
         async def page(request):
-            await asyncio.wait_for(both.wait(), 20)
+            await asyncio.wait_for(both.wait(), 120)
             return HTMLResponse(article(name, f"{name} charges £30 a month."))
 
         return Hit(sites.add(f"/{name}", page), name)

@@ -10,7 +10,7 @@ from collections import namedtuple
 import pytest
 
 from citewell.cli.main import main
-from tests.assistant.conftest import _servers, world  # noqa: F401
+from tests.assistant.conftest import world  # noqa: F401
 from tests.assistant.world import MODEL, calls
 from tests.fakes.language_models import Answer
 

@@ -3,16 +3,10 @@ import pytest
 from tests.recipes.folder.world import serve_world
 
 
-@pytest.fixture(scope="module")
-def served():
-    with serve_world() as world:
-        yield world
-
-
 @pytest.fixture
-def world(served, tmp_path):
-    served.engine.delay = 0
-    return served.reset(tmp_path / "article")
+def world(tmp_path):
+    with serve_world(tmp_path / "article") as world:
+        yield world
 
 
 @pytest.fixture

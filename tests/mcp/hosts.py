@@ -21,7 +21,8 @@ def http_server(arguments, env):
     command = [*COMMAND, "--http", "--port", "0", *map(str, arguments)]
     with subprocess.Popen(command, cwd="/", env=env, stderr=subprocess.PIPE, text=True) as server:
         try:
-            yield server.stderr.readline().removeprefix("Serving MCP at ").strip()
+            # A library that is imported for the first time may warn before this line.
+            yield next(line for line in server.stderr if "Serving MCP at" in line).split()[-1]
         finally:
             server.terminate()
 

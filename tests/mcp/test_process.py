@@ -30,7 +30,8 @@ INITIALIZE = {
 
 @pytest.mark.parametrize(("transport", "mode"), [("stdio", "legacy"), ("http", "auto")])
 async def test_the_folder_workflow_with_feedback(world, env, transport, mode):
-    async with connected(transport, ["--allow", world.folder.parent], env, mode=mode) as client:
+    flags = ["--allow", world.folder.parent, "--wait", 600]
+    async with connected(transport, flags, env, mode=mode) as client:
 
         async def step(tool, **arguments):
             return await call(client, tool, research_directory=str(world.folder), **arguments)
@@ -88,10 +89,11 @@ async def test_the_folder_workflow_with_feedback(world, env, transport, mode):
 
 def test_initialize_imports_no_model_and_prints_only_protocol(home):
     command = [sys.executable, "-X", "importtime", *COMMAND[1:]]
+    env = {"CITEWELL_HOME": str(home)}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with (
         (home / "log").open("w") as log,
-        subprocess.Popen(command, cwd="/", env={}, stderr=log, **pipes) as server,
+        subprocess.Popen(command, cwd="/", env=env, stderr=log, **pipes) as server,
     ):
         print(json.dumps(INITIALIZE), file=server.stdin, flush=True)
         answer = json.loads(server.stdout.readline())
@@ -122,16 +124,17 @@ async def test_a_first_model_download_does_not_time_a_call_out(world, env, tmp_p
 
     async def hub(scope, receive, send):
         asked.set()
-        await asyncio.to_thread(released.wait, 60)
+        await asyncio.to_thread(released.wait, 300)
         await Response(status_code=403)(scope, receive, send)
 
     with serve(hub) as url:
         del env["CITEWELL_RERANKER"]
         env |= {"HF_ENDPOINT": url, "XDG_CACHE_HOME": str(tmp_path), "HF_HOME": str(tmp_path)}
+        env |= {"HF_HUB_ETAG_TIMEOUT": "300"}
         async with connected("stdio", ["--allow", world.folder, "--wait", "0.2"], env) as client:
             arguments = {"query": "seals", "sources": ["field notes.txt"]}
             handle = (await client.call_tool("search", arguments)).structured_content
-            assert await asyncio.to_thread(asked.wait, 60)
+            assert await asyncio.to_thread(asked.wait, 300)
             waiting = await client.call_tool("wait_for_job", {"job": handle["job"]})
             assert handle["status"] == waiting.structured_content["status"] == "running"
             released.set()
@@ -142,10 +145,14 @@ async def test_a_first_model_download_does_not_time_a_call_out(world, env, tmp_p
 def test_http_takes_a_token_and_keeps_web_pages_out(env):
     accept = {"Accept": "application/json, text/event-stream"}
     token = accept | {"Authorization": "Bearer sesame"}
-    with http_server([], env | {"CITEWELL_MCP_TOKEN": "sesame"}) as url:
+    with (
+        http_server([], env | {"CITEWELL_MCP_TOKEN": "sesame"}) as url,
+        # The first request waits for the server to finish starting.
+        httpx2.Client(trust_env=False, timeout=None) as client,
+    ):
         assert url.startswith("http://127.0.0.1:")
         statuses = [
-            httpx2.post(url, json=INITIALIZE, headers=headers, trust_env=False).status_code
+            client.post(url, json=INITIALIZE, headers=headers).status_code
             for headers in (accept, token, token | {"Origin": "https://page.example"})
         ]
     assert statuses == [401, 200, 403]

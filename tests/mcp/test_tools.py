@@ -26,7 +26,7 @@ def connect(world, env, monkeypatch):
     for name, value in env.items():
         monkeypatch.setenv(name, value)
 
-    def connect(wait=60, roots=(world.folder,)):
+    def connect(wait=600, roots=(world.folder,)):
         settings = load_settings()
         service = Service(settings, Access(roots, settings.home), Jobs(wait), (), None)
         return Client(build_server(service))

@@ -15,10 +15,14 @@ _ASKS = re.compile(
 )
 
 
+def today() -> date:
+    """The chat's one look at the clock."""
+    return date.today()
+
+
 def calendar() -> Reading:
-    today = date.today()
-    written = f"{today:%A}, {today.day} {today:%B %Y}"
-    text = f"Today's date is {written}. The current year is {today.year}."
+    day = today()
+    text = f"Today's date is {day:%A}, {day.day} {day:%B %Y}. The current year is {day.year}."
     return Reading.of(Document(Snapshot(text, "clock"), "This computer's clock"), "clock:", "tool")
 
 
@@ -27,6 +31,7 @@ def asks_the_date(message: str) -> bool:
 
 
 def tells_the_date(sentence: str) -> bool:
-    today, figures = find_figures(date.today().isoformat())[0], find_figures(sentence)
-    says_when = bool(figures) or f"{date.today():%A}" in sentence
-    return says_when and all(agrees(f, today) for f in figures) and bool(_NOW.search(sentence))
+    day, figures = today(), find_figures(sentence)
+    [right] = find_figures(day.isoformat())
+    says_when = bool(figures) or f"{day:%A}" in sentence
+    return says_when and all(agrees(f, right) for f in figures) and bool(_NOW.search(sentence))

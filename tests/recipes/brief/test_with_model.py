@@ -21,20 +21,14 @@ from tests.recipes.brief.world import (
 )
 
 
-@pytest.fixture(scope="module")
-def _running():
-    with language_model(None) as fake:
-        yield fake
-
-
 @pytest.fixture(autouse=True)
-def fake(home, _running, monkeypatch):
-    _running.requests.clear()
-    for name, value in _running.environment("openai").items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.setenv("CITEWELL_MODEL", MODEL)
-    monkeypatch.setenv("CITEWELL_EMBEDDER", "none")
-    return _running
+def fake(home, monkeypatch):
+    with language_model(None) as fake:
+        for name, value in fake.environment("openai").items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setenv("CITEWELL_MODEL", MODEL)
+        monkeypatch.setenv("CITEWELL_EMBEDDER", "none")
+        yield fake
 
 
 def test_the_model_finds_the_competitors_and_a_planted_one_is_left_out(fake):

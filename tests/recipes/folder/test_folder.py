@@ -25,17 +25,12 @@ from tests.recipes.folder.world import PAGES, SECRET, page, serve_world
 QUERIES, RESULTS = "research/next_queries.md", "research/results.md"
 
 
-@pytest.fixture(scope="module")
-def served():
-    with serve_world() as world:
-        yield world
-
-
 @pytest.fixture
-def world(served, tmp_path, monkeypatch):
-    for name, value in served.env.items():
-        monkeypatch.setenv(name, value)
-    return served.reset(tmp_path / "article")
+def world(home, tmp_path, monkeypatch):
+    with serve_world(tmp_path / "article") as world:
+        for name, value in world.env.items():
+            monkeypatch.setenv(name, value)
+        yield world
 
 
 async def run(world, **options):
@@ -217,17 +212,13 @@ async def test_a_budget_too_small_to_search_still_writes(world, monkeypatch):
 
 async def test_the_best_snippet_is_read_in_full(world):
     url = f"{world.site}/cost"
-    whole = world.sites.pages[url]
     world.sites.pages[url] = Response(status_code=503)
-    try:
-        await run(world, rounds=1, review=True)
-        report = await run(world, rounds=1)
-        assert report.source(id_of(report, "/cost")).kind == "snippet"
-        more = "The installation cost of tidal power has fallen by a third since the first farms."
-        world.sites.pages[url] = page("cost", f"{PAGES['cost']} {more}")
-        report = await run(world, rounds=1)
-    finally:
-        world.sites.pages[url] = whole
+    await run(world, rounds=1, review=True)
+    report = await run(world, rounds=1)
+    assert report.source(id_of(report, "/cost")).kind == "snippet"
+    more = "The installation cost of tidal power has fallen by a third since the first farms."
+    world.sites.pages[url] = page("cost", f"{PAGES['cost']} {more}")
+    report = await run(world, rounds=1)
     assert report.source(id_of(report, "/cost")).kind == "web"
     assert more in world.read("research.md")
 

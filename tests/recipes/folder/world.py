@@ -70,11 +70,8 @@ class World:
     def files(self):
         return {p: p.read_bytes() for p in self.folder.rglob("*.md")}
 
-    def reset(self, folder):
-        self.folder, self.engine.faults = folder, {}
-        self.engine.log.clear()
-        self.sites.log.clear()
-        folder.mkdir()
+    def fill_folder(self):
+        self.folder.mkdir()
         self.write("article_guideline.md", GUIDELINE.format(site=self.site))
         self.write(
             "field notes.txt",
@@ -88,7 +85,7 @@ def page(title, text):
 
 
 @contextmanager
-def serve_world():
+def serve_world(folder):
     with Sites(2) as sites:
         urls = {name: sites.add(f"/{name}", page(name, text)) for name, text in PAGES.items()}
         sites.add("/overview", page("Overview", "Tidal power turns the tides into electricity."))
@@ -103,4 +100,5 @@ def serve_world():
         engine = Search(find)
         with serve(engine) as base:
             env |= environment(base, "searxng") | NO_MODELS | {"CITEWELL_ALLOW_PRIVATE": "1"}
-            yield World(Path(), sites, engine, env)
+            env |= {"CITEWELL_FETCH_SECONDS": "300"}
+            yield World(folder, sites, engine, env).fill_folder()

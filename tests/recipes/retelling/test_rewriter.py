@@ -10,7 +10,7 @@ from tests.fakes.researcher import Researcher, quote_with, quotes, sentence, ste
 from tests.recipes.retelling.runs import FACTS, parts, podcast_of, post_of, quoting, script, text
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def server():
     with language_model(None) as fake:
         yield fake
