@@ -1,6 +1,7 @@
 import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -43,6 +44,17 @@ def test_many_processes_create_and_share_one_store(tmp_path, either_url):
     texts = {text for (text,) in store.database.execute("SELECT text FROM texts")}
     assert texts == {"shared", *(run.id for run in store.runs.newest_first())}
     assert len(texts) == 21
+
+
+def test_threads_share_connections_but_never_a_transaction(home):
+    database = open_store(home).database
+    # Only the connection that made it has this table.
+    database.execute("CREATE TEMP TABLE mine (x)")
+    with ThreadPoolExecutor(1) as other:
+        assert other.submit(database.execute, "SELECT * FROM mine").result() == []
+        with database.transaction():
+            database.execute("INSERT INTO ledgers (name) VALUES ('uncommitted')")
+            assert other.submit(database.execute, "SELECT * FROM ledgers").result() == []
 
 
 def test_a_newer_store_is_refused_untouched(home):

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -53,6 +54,8 @@ class SqliteDatabase:
         self.name = str(path)
         self._path = path
         self._local = threading.local()
+        # Not one a thread: each takes a millisecond to open, and keeps up to 2 MB of pages.
+        self._idle: deque[sqlite3.Connection] = deque()
 
     def execute(self, sql: str, *parameters: object) -> list[Row]:
         with self._connection() as connection:
@@ -80,19 +83,33 @@ class SqliteDatabase:
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
+        """That of this thread's transaction, or else one that no other thread is using."""
+        outer = getattr(self._local, "connection", None)
         try:
-            if not hasattr(self._local, "connection"):
-                self._local.connection = self._connect()
-            yield self._local.connection
+            connection = self._local.connection = outer or self._take()
+            try:
+                yield connection
+            finally:
+                self._local.connection = outer
+                if not (outer or connection.in_transaction):
+                    self._idle.append(connection)
         except sqlite3.DatabaseError as error:
             raise InputError(f"Cannot use the store {self.name}: {error}.") from error
+
+    def _take(self) -> sqlite3.Connection:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return self._connect()
 
     def _connect(self) -> sqlite3.Connection:
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             # Switching a new file to WAL does not wait for other connections, so take turns.
             with FileLock(self._path.with_suffix(".lock")):
-                connection = sqlite3.connect(self._path, timeout=60, isolation_level=None)
+                connection = sqlite3.connect(
+                    self._path, timeout=60, isolation_level=None, check_same_thread=False
+                )
                 # The mode lasts, and a file that is already there may not be ours to change.
                 if self._path.stat().st_size == 0:
                     connection.execute("PRAGMA journal_mode = WAL")
