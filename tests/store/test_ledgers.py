@@ -66,6 +66,15 @@ def test_reservations_made_at_once_never_pass_the_limit(attempt):
     assert not any(budget.open_reservations for budget in budgets)
 
 
+async def test_room_that_comes_free_just_after_a_refusal_is_used(attempt, monkeypatch):
+    (_, other), (_, budget) = attempt(), attempt()
+    with ExitStack() as call:
+        call.enter_context(other.reserve(Usage(cost_usd=0.9), closing=True))
+        monkeypatch.setattr(RunLedger, "open_reservations", lambda self: call.close() or 0)
+        async with budget.reserve_in_turn(Usage(cost_usd=0.9), closing=True):
+            assert not fits(other, 0.2)
+
+
 @pytest.mark.parametrize("is_resumed", [False, True])
 def test_what_a_dead_attempt_reserved_comes_free(attempt, store, is_resumed):
     (lease, dying), (_, other) = attempt(), attempt()

@@ -114,14 +114,18 @@ class Budget:
     ) -> AsyncIterator[None]:
         """Waits for the calls under way, which will mostly spend far less than they reserved."""
         with ExitStack() as held:
+            # A call in another process may end between a refusal and the look at what is open.
+            is_busy = True
             while True:
                 try:
                     held.enter_context(self.reserve(estimate, closing=closing))
                     break
                 except LimitReachedError as limit:
-                    if isinstance(limit, OutOfTimeError) or not self.open_reservations:
+                    was_busy, is_busy = is_busy, self.open_reservations > 0
+                    if isinstance(limit, OutOfTimeError) or not (was_busy or is_busy):
                         raise
-                await asyncio.sleep(_POLL_SECONDS)
+                if is_busy:
+                    await asyncio.sleep(_POLL_SECONDS)
             yield
 
     def spend(self, usage: Usage) -> None:
