@@ -28,10 +28,13 @@ def test_a_thread_numbers_what_is_added_side_by_side(store):
 def test_a_question_of_a_batch_gets_one_run(store, tmp_path):
     batches = Batches(store.database)
     batch = batches.open("options", fresh=False)
-    ids = [store.runs.create("research", "Why?", "{}").id for _ in range(4)]
+
+    def assign(question):
+        return batches.assign(batch, question, lambda: store.runs.create("research", "", "{}").id)
+
     with ThreadPoolExecutor(4) as pool:
-        assigned = set(pool.map(lambda run_id: batches.assign(batch, "Why?", run_id), ids))
-    assert assigned == {batches.run_of(batch, "Why?")}
+        assigned = set(pool.map(assign, ["Why?"] * 4))
+    assert assigned == {batches.run_of(batch, "Why?")} == {r.id for r in store.runs.newest_first()}
     assert batches.open("options", fresh=False) == batch != batches.open("options", fresh=True)
     batches.mark_written(tmp_path, "old")
     batches.mark_written(tmp_path, "new")

@@ -206,5 +206,6 @@ class Batch:
                     break
                 entry = entries[self._delivered]
                 report = self._runs.report(entry.question) if entry.status in FINISHED else None
-                self._deliver(report or entry.as_report())
+                # Another command on this batch may have just taken the run up, to find it done.
+                self._deliver(replace(report, status=entry.status) if report else entry.as_report())
                 self._delivered += 1

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from citewell.api.batch_attempt import exit_status
 from citewell.api.request import ResearchRequest
-from citewell.api.research import create_run
 from citewell.control.budget import lacked_money
 from citewell.control.events import Events
 from citewell.errors import CitewellError, InputError, ServiceError
@@ -29,7 +29,7 @@ _SUBMISSIONS = 3
 
 
 class BatchRuns:
-    """`request` has no question. Its ledger has the name of the batch."""
+    """`request` is accepted, but has no question. Its ledger has the name of the batch."""
 
     def __init__(self, request: ResearchRequest, batches: Batches, parts: Parts) -> None:
         self._request, self._batches, self._parts = request, batches, parts
@@ -51,10 +51,11 @@ class BatchRuns:
         report = await asyncio.to_thread(self.report, question)
         if report and is_done(report):
             return report
-        run_id = report.id if report else await self._create(question)
+        run_id = report.id if report else await asyncio.to_thread(self._create, question)
         try:
             for _ in range(_SUBMISSIONS):
-                if await self._see_through(run_id, queue) not in ("queued", "interrupted"):
+                report = await self._see_through(run_id, queue)
+                if report.status not in ("queued", "interrupted"):
                     break
         except asyncio.CancelledError:
             # Workers would go on spending. The runs of this process stop with its queue.
@@ -62,22 +63,22 @@ class BatchRuns:
                 with suppress(CitewellError):
                     await queue.cancel(run_id)
             raise
-        return await asyncio.to_thread(self._runs.report, run_id)
+        assert report
+        return report
 
-    async def _create(self, question: str) -> str:
-        run = await create_run(replace(self._request, question=question), self._parts)
-        run_id = await asyncio.to_thread(self._batches.assign, self._batch, question, run.id)
-        if run_id != run.id:
-            await asyncio.to_thread(self._runs.delete, run.id)
-        return run_id
+    def _create(self, question: str) -> str:
+        request = replace(self._request, question=question)
+        request = request.checked(self._parts.settings.max_question_characters)
+        create = partial(self._runs.create, "research", request.question, to_json(request))
+        return self._batches.assign(self._batch, question, lambda: create().id)
 
-    async def _see_through(self, run_id: str, queue: Queue) -> str:
+    async def _see_through(self, run_id: str, queue: Queue) -> Report:
         if await asyncio.to_thread(self._make_ready, run_id):
             await queue.submit(run_id)
         await queue.wait(run_id)
-        while (run := await asyncio.to_thread(self._runs.get, run_id)).status == "running":
+        while (report := await asyncio.to_thread(self._runs.report, run_id)).status == "running":
             await asyncio.sleep(POLL_SECONDS)
-        return run.status
+        return report
 
     def _make_ready(self, run_id: str) -> bool:
         """False for a run that another process is working on, or has just finished."""

@@ -1,6 +1,7 @@
 """Which run answers each question of a batch, and which report each of its files holds."""
 
 import secrets
+from collections.abc import Callable
 from pathlib import Path
 
 from citewell.evidence.text import sha256
@@ -26,16 +27,14 @@ class Batches:
         rows = self._database.execute(sql, batch, sha256(question))
         return rows[0][0] if rows else None
 
-    def assign(self, batch: str, question: str, run_id: str) -> str:
-        """Returns the question's run, which is another if another process was quicker."""
-        [(assigned,)] = self._database.execute(
-            "INSERT INTO batch_runs VALUES (?, ?, ?) ON CONFLICT (batch, question) "
-            "DO UPDATE SET batch = excluded.batch RETURNING run_id",
-            run_id,
-            batch,
-            sha256(question),
-        )
-        return str(assigned)
+    def assign(self, batch: str, question: str, create_run: Callable[[], str]) -> str:
+        """The id of the question's one run. Neither a race nor a kill leaves a stray one."""
+        with self._database.transaction():
+            self._database.lock(f"batch:{batch}:{question}")
+            if (run_id := self.run_of(batch, question)) is None:
+                sql = "INSERT INTO batch_runs VALUES (?, ?, ?)"
+                self._database.execute(sql, run_id := create_run(), batch, sha256(question))
+        return run_id
 
     def is_written(self, path: Path, report: str) -> bool:
         """Whether this report, as JSON, is the last that a batch wrote to the path."""
