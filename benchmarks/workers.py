@@ -103,7 +103,7 @@ class World(ExitStack):
 
     def _reply(self, request):
         if step_of(request) != "greeting":
-            asyncio.run(self._arrive("model", ModelCall(request.system, request.prompt)))
+            asyncio.run(self._arrive("model", ModelCall.of(request)))
         return Researcher(plan=self._plan)(request)
 
     def _plan(self, request):

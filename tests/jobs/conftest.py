@@ -7,7 +7,7 @@ from tests.jobs import scripted
 
 @pytest.fixture
 def scripts(monkeypatch):
-    scripted.register(monkeypatch.setitem)
+    scripted.register(monkeypatch.setattr)
 
 
 @pytest.fixture

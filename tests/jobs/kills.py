@@ -46,6 +46,11 @@ class ModelCall(NamedTuple):
     system: str
     prompt: str
 
+    @classmethod
+    def of(cls, request):
+        """Without the date, which may change between two attempts."""
+        return cls(request.system.partition("\n\nToday is")[0], request.prompt)
+
 
 class World(ExitStack):
     """A paid search engine, three sites and a model. Each reply takes up to `slowest` seconds."""
@@ -81,7 +86,7 @@ class World(ExitStack):
     def _reply(self, request):
         """The greeting, which checks the key, is no step: every attempt makes it."""
         if step_of(request) != "greeting":
-            asyncio.run(self.arrive(ModelCall(request.system, request.prompt)))
+            asyncio.run(self.arrive(ModelCall.of(request)))
         return self.refusal or Researcher(plan=_plan)(request)
 
     async def _site(self, scope, receive, send):
@@ -175,7 +180,7 @@ def recorded_calls(steps, calls):
 def _is_step(steps, call):
     if isinstance(call, str):
         return recall(steps, "ask", call, SearchOutcome)
-    given = (MODEL, call.system.partition("\n\nToday is")[0], call.prompt)
+    given = (MODEL, call.system, call.prompt)
     names = {key.partition(":")[0] for key in steps if key.startswith("model ")}
     return any(recall(steps, name, given, dict) for name in names)
 

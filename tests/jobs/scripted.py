@@ -1,24 +1,26 @@
 """Runs of the kind "script", whose steps a test controls through files.
 
-As a program, it is `citewell worker` with that kind added, and with deaths noticed sooner.
+As a program, it is `citewell worker` with that kind added. It takes a worker for dead only after
+SILENCE_SECONDS, which no slow machine reaches: a test moves the last heartbeat back instead.
 """
 
 import asyncio
 import json
 import os
-import sys
+import signal
 from pathlib import Path
 
+from citewell.api import resume
 from citewell.errors import InputError, ServiceError
 from citewell.evidence.report import Report
 from citewell.jobs.runner import execute
 
-SILENCE_SECONDS = 3.0
+SILENCE_SECONDS = 600
 
 
 def create(runs, folder, *steps):
-    """The steps "fail" and "refuse" raise. One that starts with "gate" waits for a file of its
-    name, or of its name and the process id.
+    """The steps "fail" and "refuse" raise, and "die" kills the process. One that starts with
+    "gate" waits for a file of its name, or of its name and the process id.
     """
     request = {"folder": str(folder), "steps": steps}
     return runs.create("script", "Why?", json.dumps(request)).id
@@ -49,6 +51,8 @@ async def do_script(run, parts):
         parts.events.emit("status", name)
         if name == "fail":
             raise ServiceError("No credit.")
+        if name == "die":
+            os.kill(os.getpid(), signal.SIGKILL)
         if name.startswith("gate"):
             await until(lambda: any((folder / n).exists() for n in (name, f"{name}{os.getpid()}")))
         return name
@@ -61,17 +65,17 @@ async def do_script(run, parts):
     return await execute(run, work, parts.store.runs, parts.store.snapshots, parts.events)
 
 
-def register(set_item):
-    from citewell.api import resume
-
-    set_item(resume._MODULES, "script", "script")
-    set_item(sys.modules, "citewell.api.script", sys.modules[__name__])
+def register(patch):
+    usual = resume._doer_of
+    patch(resume, "_doer_of", lambda run: do_script if run.kind == "script" else usual(run))
 
 
 if __name__ == "__main__":
     from citewell.cli.main import main
-    from citewell.jobs import board
+    from citewell.jobs import pulse, worker
 
-    board.SILENCE_SECONDS = SILENCE_SECONDS
-    register(dict.__setitem__)
+    worker.SILENCE_SECONDS = SILENCE_SECONDS
+    pulse.BEAT_SECONDS = worker.BEAT_SECONDS = 0.4
+    pulse._LATE_SECONDS = 2
+    register(setattr)
     main()

@@ -1,5 +1,6 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
 
 import pytest
 from procrastinate.manager import JobManager
@@ -30,6 +31,16 @@ def add(shared, board, tmp_path):
         return run_id
 
     return add
+
+
+@asynccontextmanager
+async def worker(settings, jobs, said):
+    task = asyncio.create_task(run_worker(settings, jobs, said.append))
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
 
 
 async def fetch(board):
@@ -70,20 +81,18 @@ async def test_handing_back_is_no_death_and_keeps_the_place_in_line(board, add):
 
 async def test_a_suspect_has_its_worker_to_itself(shared, board, add, settings, tmp_path, scripts):
     said = []
-    worker = asyncio.create_task(run_worker(settings, 4, said.append))
-    earlier = add("gate1")
-    await until(lambda: begun(tmp_path, earlier))
-    with shared.database.transaction():
-        suspect, later = add("gate2"), add("one")
-        sql = "UPDATE procrastinate_jobs SET args = args || '{\"deaths\": 2}' WHERE lock = ?"
-        shared.database.execute(sql, suspect)
-    await until(lambda: len(board.jobs_of(1)) == 2)
-    (tmp_path / "gate1").touch()
-    await until(lambda: begun(tmp_path, suspect))
-    (tmp_path / "gate2").touch()
-    await until(lambda: board.length() == 0)
-    worker.cancel()
-    await asyncio.wait([worker])
+    async with worker(settings, 4, said):
+        earlier = add("gate1")
+        await until(lambda: begun(tmp_path, earlier))
+        with shared.database.transaction():
+            suspect, later = add("gate2"), add("one")
+            sql = "UPDATE procrastinate_jobs SET args = args || '{\"deaths\": 2}' WHERE lock = ?"
+            shared.database.execute(sql, suspect)
+        await until(lambda: len(board.jobs_of(1)) == 2)
+        (tmp_path / "gate1").touch()
+        await until(lambda: begun(tmp_path, suspect))
+        (tmp_path / "gate2").touch()
+        await until(lambda: f"Run {later}: complete" in said)
     order = [
         f"Run {r}: {word}" for r in (earlier, suspect, later) for word in ("started", "complete")
     ]
@@ -100,10 +109,9 @@ async def test_a_job_whose_fetch_got_no_answer_is_still_done(
             raise StoreUnavailableError("It is away.")
 
     monkeypatch.setattr(JobManager, "fetch_job", lose_answer)
-    run_id, worker = add("one"), asyncio.create_task(run_worker(settings, 1, print))
-    await until(lambda: board.length() == 0)
-    worker.cancel()
-    await asyncio.wait([worker])
+    run_id = add("one")
+    async with worker(settings, 1, []):
+        await until(lambda: board.length() == 0)
     assert shared.runs.get(run_id).status == "complete"
 
 
@@ -113,19 +121,17 @@ async def test_a_long_outage_fails_no_run_and_ends_no_worker(
     monkeypatch.setattr("citewell.store.postgres.PATIENCE_SECONDS", 0.1)
     monkeypatch.setattr("citewell.jobs.pulse.BEAT_SECONDS", 0.5)
     said, run_id = [], add("one", "gate")
-    worker = asyncio.create_task(run_worker(settings, 1, said.append))
-    await until(lambda: len(begun(tmp_path, run_id)) == 2)
-    # As after a real outage of minutes, the old lease no longer counts as live.
-    shared.database.execute("UPDATE runs SET holder = ?", f"{this_machine()}:{2**31 - 1}")
-    postgres.stop()
-    try:
-        (tmp_path / "gate").touch()
-        await until(lambda: sum("Still trying" in line for line in said) > 2)
-    finally:
-        postgres.start()
-    await until(lambda: board.length() == 0)
-    worker.cancel()
-    await asyncio.wait([worker])
+    async with worker(settings, 1, said):
+        await until(lambda: len(begun(tmp_path, run_id)) == 2)
+        # As after a real outage of minutes, the old lease no longer counts as live.
+        shared.database.execute("UPDATE runs SET holder = ?", f"{this_machine()}:{2**31 - 1}")
+        postgres.stop()
+        try:
+            (tmp_path / "gate").touch()
+            await until(lambda: sum("Still trying" in line for line in said) > 2)
+        finally:
+            postgres.start()
+        await until(lambda: board.length() == 0)
     assert shared.runs.get(run_id).status == "complete"
     assert [name for name, _ in begun(tmp_path, run_id)].count("one") == 1
 
@@ -200,4 +206,4 @@ def test_an_older_queue_is_upgraded(shared, tmp_path):
         open_board(shared)
     shared.database.execute("CREATE TABLE queue_format AS SELECT ? AS version", older[-1].stem)
     open_board(shared).add(create(shared.runs, tmp_path))
-    assert shared.database.execute("SELECT 1 FROM pg_proc WHERE proname LIKE '%retry_job_v2'")
+    assert shared.database.execute("SELECT 'procrastinate_retry_job_v2'::regproc")

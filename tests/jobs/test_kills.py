@@ -50,7 +50,7 @@ def test_a_full_disk_stops_the_run_and_loses_nothing(world, undisturbed, home, s
     process, target = world.start(home, *RESEARCH), len(world.calls) + 8
     limit = (psutil.RLIMIT_FSIZE, (1, 1))
     fill = psutil.Process(process.pid).rlimit
-    world.on_call = lambda: len(world.calls) == target and fill(*limit)
+    world.on_call = lambda: len(world.calls) >= target and fill(*limit)
     _, errors = process.communicate()
     [run] = store.runs.newest_first()
     assert (process.returncode, run.status) == (2, "interrupted")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from citewell.api.request import given_paths
 from citewell.control.events import Events
 from citewell.corpus.folder import existing_path
 from citewell.corpus.walk import list_files
@@ -91,10 +92,9 @@ class Access:
 
 
 def paths_of(run: Run) -> list[str]:
-    """The files and folders that a run was asked to read."""
+    """All the files and folders that a run was asked to read, and not only its sources."""
     request = json.loads(run.request)
-    names = [*request.get("sources", ()), request.get("path"), request.get("guideline")]
-    return [name for name in names if name and not is_address(name)]
+    return [*given_paths(run), *filter(None, map(request.get, ("path", "guideline")))]
 
 
 def files_of(report: Report) -> list[str]:

@@ -11,12 +11,15 @@ from citewell.loop.journal import Journal
 from citewell.parts import Parts
 from citewell.store.runs import Run
 
+# Does what is left of a stored run of one kind.
+Do = Callable[[Run, Parts], Awaitable[Report]]
+
 
 async def attempt(run: Run, work: Work, parts: Parts) -> Report:
     return await execute(run, work, parts.store.runs, parts.store.snapshots, parts.events)
 
 
-async def do_new(do: Callable[[Run, Parts], Awaitable[Report]], run: Run, parts: Parts) -> Report:
+async def do_new(do: Do, run: Run, parts: Parts) -> Report:
     """For a run whose id nobody knows yet, so that a false start need leave nothing behind."""
     try:
         return await do(run, parts)

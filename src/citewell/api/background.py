@@ -7,12 +7,11 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from citewell.api.request import given_sources
+from citewell.api.request import given_paths
 from citewell.api.resume import resume_run
 from citewell.control.events import Event, Events
 from citewell.corpus.handover import Handover
 from citewell.errors import CitewellError, InputError, describe_failure, missing_extra
-from citewell.evidence.sources import is_address
 from citewell.jobs.queue import LocalQueue, Queue
 from citewell.jobs.runner import HOW_TO_RESUME
 from citewell.jobs.shared_queue import SharedQueue
@@ -73,7 +72,7 @@ def _shared_queue(parts: Parts) -> SharedQueue:
     handover = Handover(store.files, store.documents, parts.readers, parts.settings.home)
 
     async def prepare(run: Run) -> bool:
-        paths = [s for s in given_sources(run) if not is_address(s)]
+        paths = given_paths(run)
         # A recheck is about the files as they are now, and not about a copy.
         if not paths or run.kind == "recheck":
             return True

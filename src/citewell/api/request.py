@@ -97,6 +97,10 @@ def given_sources(run: Run) -> tuple[str, ...]:
     return tuple(json.loads(run.request).get("sources", ()))
 
 
+def given_paths(run: Run) -> list[str]:
+    return [source for source in given_sources(run) if not is_address(source)]
+
+
 def source_names(sources: StrPath | Iterable[StrPath] | None) -> tuple[str, ...]:
     """Takes one source as readily as a list of them."""
     listed = [sources] if isinstance(sources, str | os.PathLike) else sources or ()

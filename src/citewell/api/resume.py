@@ -2,9 +2,8 @@
 
 import asyncio
 import json
-from importlib import import_module
 
-from citewell.api.attempts import do_new
+from citewell.api.attempts import Do, do_new
 from citewell.api.research import FINDINGS, Deepening, do_research
 from citewell.errors import InputError
 from citewell.evidence.codec import from_data, to_json
@@ -15,17 +14,6 @@ from citewell.loop.review import ANSWER, Review, check_feedback, review_of
 from citewell.loop.review_feedback import Feedback, parse_feedback
 from citewell.parts import Parts
 from citewell.store.runs import Run, Runs
-
-# The function `do_KIND(run, parts)` of each kind of run, by its module. Only one is imported.
-_MODULES = {
-    "research": "research",
-    "audit": "audit",
-    "recheck": "audit",
-    "folder": "folder",
-    "brief": "brief",
-    "podcast": "podcast",
-    "post": "post",
-}
 
 
 async def resume_run(run_id: str, parts: Parts, feedback: str | None = None) -> Report:
@@ -46,7 +34,9 @@ async def resume_run(run_id: str, parts: Parts, feedback: str | None = None) -> 
     # A research folder takes its feedback from the files that the person has edited.
     needs_feedback = run.status == "awaiting_feedback" and run.kind == "research"
     if not (run.status in FINISHED or needs_feedback):
-        return await _finish(run, parts)
+        if run.status != "queued":
+            parts.events.emit("status", f"Resuming run {run.id}")
+        return await _doer_of(run)(run, parts)
     findings = None if needs_feedback else await asyncio.to_thread(_findings, run, runs)
     if findings and findings.missed:
         return await do_research(run, parts, retry_searches=True)
@@ -60,14 +50,32 @@ def read_feedback(text: str, waiting: Report) -> tuple[Review, Feedback]:
     return review, feedback
 
 
-async def _finish(run: Run, parts: Parts) -> Report:
-    if run.status != "queued":
-        parts.events.emit("status", f"Resuming run {run.id}")
-    if run.kind not in _MODULES:
-        raise InputError(f"To go on with run {run.id}, repeat the command that began it.")
-    module = import_module(f"citewell.api.{_MODULES[run.kind]}")
-    report: Report = await getattr(module, f"do_{run.kind}")(run, parts)
-    return report
+def _doer_of(run: Run) -> Do:
+    """Imports only what this kind of run needs."""
+    match run.kind:
+        case "research":
+            return do_research
+        case "audit" | "recheck":
+            from citewell.api.audit import do_audit, do_recheck
+
+            return do_audit if run.kind == "audit" else do_recheck
+        case "folder":
+            from citewell.api.folder import do_folder
+
+            return do_folder
+        case "brief":
+            from citewell.api.brief import do_brief
+
+            return do_brief
+        case "podcast":
+            from citewell.api.podcast import do_podcast
+
+            return do_podcast
+        case "post":
+            from citewell.api.post import do_post
+
+            return do_post
+    raise InputError(f"To go on with run {run.id}, repeat the command that began it.")
 
 
 def _check_allowed(feedback: str, run: Run, limit: int) -> None:
