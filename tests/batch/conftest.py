@@ -1,7 +1,6 @@
 import json
 import re
 from collections import namedtuple
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -21,21 +20,15 @@ def find(base, query):
     ]
 
 
-@pytest.fixture(scope="package")
-def _engine():
-    engine = Search(list)
-    with serve(engine) as engine.base:
-        yield engine
-
-
 @pytest.fixture
-def engine(home, _engine, monkeypatch):
-    _engine.__init__(partial(find, _engine.base))
-    for name, value in environment(_engine.base, "tavily").items():
-        monkeypatch.setenv(name, value)
-    for model in ("RERANKER", "EMBEDDER", "ENTAILMENT_MODEL"):
-        monkeypatch.setenv(f"CITEWELL_{model}", "none")
-    return _engine
+def engine(home, monkeypatch):
+    engine = Search(lambda query: find(base, query))
+    with serve(engine) as base:
+        for name, value in environment(base, "tavily").items():
+            monkeypatch.setenv(name, value)
+        for model in ("RERANKER", "EMBEDDER", "ENTAILMENT_MODEL"):
+            monkeypatch.setenv(f"CITEWELL_{model}", "none")
+        yield engine
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from citewell.cli.main import app
 from citewell.settings import load_settings
 from tests.fakes import language_models
 from tests.fakes.search import KEY, NAMES, Search, environment
-from tests.fakes.server import serve
+from tests.fakes.server import closed_port, serve
 from tests.fakes.sites import Sites, never_answers
 
 KEYLESS = ("wikipedia", "arxiv", "openalex")
@@ -93,15 +93,14 @@ def test_spent_credit_is_not_blamed_on_the_network(fake, monkeypatch):
 
 def test_without_a_network_only_what_was_set_up_fails(monkeypatch):
     monkeypatch.setattr(doctor, "_SECONDS", 0.7)
-    with serve(Search(list)) as closed:
-        pass
-    with Sites() as sites:
+    with closed_port() as closed, Sites() as sites:
         sites.add("/works", never_answers)
         env = environment(closed, *KEYLESS) | {"CITEWELL_OPENALEX_URL": sites.hosts[0]}
         ok, found = checks(**env)
+        set_up = checks(SEARXNG_URL=closed.replace("//", "//me:hunter2@"))
     assert ok and {found[name]["state"] for name in KEYLESS} == {"warning"}
     assert "no answer in" in found["openalex"]["detail"]
-    ok, found = checks(SEARXNG_URL=closed.replace("//", "//me:hunter2@"))
+    ok, found = set_up
     assert not ok and "network" in found["searxng"]["remedy"]
     assert "hunter2" not in str(found)
 

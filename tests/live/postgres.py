@@ -31,20 +31,19 @@ def database_url(postgres):
     """An empty store of the test's own. A schema is much quicker to make than a database."""
     schema = f"test{next(_numbers)}"
     postgres.execute(f"CREATE SCHEMA {schema}")
-    yield f"{postgres.url}?options=-csearch_path%3D{schema}"
+    yield f"{postgres.url}?options=-csearch_path%3D{schema}&application_name={schema}"
     postgres.drop_connections()
 
 
 class Postgres:
-    def __init__(self, folder, settings):
-        self._folder = folder
+    def __init__(self, folder, port, settings):
+        self._folder, self.port = folder, port
         # PostgreSQL refuses to run as root.
         self._as_user = {"user": "nobody", "cwd": folder} if os.geteuid() == 0 else {}
         if self._as_user:
             shutil.chown(folder, "nobody")
         self._programs = _programs(folder)
-        with unused_port() as self.port:
-            fixed = ["listen_addresses=127.0.0.1", "unix_socket_directories=", f"port={self.port}"]
+        fixed = ["listen_addresses=127.0.0.1", "unix_socket_directories=", f"port={port}"]
         self._settings = [word for setting in (*fixed, *settings) for word in ("-c", setting)]
         (folder / "password").write_text(PASSWORD)
         (folder / "password").chmod(0o644)
@@ -66,10 +65,8 @@ class Postgres:
             return cursor.fetchall() if cursor.description else []
 
     def drop_connections(self):
-        self.execute(
-            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
-            "WHERE application_name = 'citewell'"
-        )
+        sql = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name ~ "
+        self.execute(sql + "'^test'")
 
     def start(self):
         import psycopg
@@ -94,8 +91,9 @@ class Postgres:
 
 @contextmanager
 def serving(*settings):
-    with tempfile.TemporaryDirectory(prefix="citewell-postgres-") as folder:
-        server = Postgres(Path(folder), settings)
+    parent = None if _is_open(Path(tempfile.gettempdir(), "data")) else "/tmp"
+    with tempfile.TemporaryDirectory("", "citewell-pg-", parent) as folder, unused_port() as port:
+        server = Postgres(Path(folder), port, settings)
         try:
             server.start()
             yield server

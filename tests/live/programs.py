@@ -4,6 +4,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -29,9 +30,14 @@ def from_conda_forge(name, package, folder=LIVE):
 
 @contextmanager
 def unused_port():
-    """Nothing listens on the port, so while it is held every connection is refused."""
+    """While it is held, the port is given to nobody by chance, and refuses every connection.
+
+    A server that asks for it by number can still listen on it, and again after a restart.
+    """
     with socket.socket() as holder:
-        holder.bind(("127.0.0.1", 0))
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        # BSD lets a server share the port only with a holder of another address.
+        holder.bind(("127.0.0.1" if sys.platform == "linux" else "", 0))
         yield holder.getsockname()[1]
 
 

@@ -178,8 +178,8 @@ def test_writers_share_a_few_connections_through_a_crash(database, postgres):
     with ThreadPoolExecutor(24) as pool:
         list(pool.map(add, range(300)))
     assert counts(database) == [150, 150]
-    sql = "SELECT COUNT(*) FROM pg_stat_activity WHERE application_name = 'citewell'"
-    assert postgres.execute(sql)[0][0] <= 8
+    sql = "SELECT 1 FROM pg_stat_activity WHERE application_name = current_schema()"
+    assert 1 <= len(database.execute(sql)) <= 8
 
 
 @live
