@@ -1,7 +1,7 @@
 """A large text file in pieces, which all the workers can read at once and in little memory."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,19 +23,29 @@ def pieces_of(path: Path) -> list[Callable[[], Document]]:
         return [partial(_read_piece, path, *span, kind) for span in _spans(file)] if kind else []
 
 
-def joined(pieces: Sequence[Document]) -> Document:
-    """The first piece gives the title, author and date."""
-    pieces = [piece for piece in pieces if piece.snapshot.text]
-    if not pieces:
-        raise UnreadableError("it holds no text")
-    links: list[Link] = []
-    offset = 0
-    for piece in pieces:
-        links += [replace(k, start=k.start + offset, end=k.end + offset) for k in piece.links]
-        offset += len(piece.snapshot.text) + 2
-    text = "\n\n".join(piece.snapshot.text for piece in pieces)
-    snapshot = Snapshot(text, pieces[0].snapshot.reader)
-    return replace(pieces[0], snapshot=snapshot, links=tuple(links))
+class Whole:
+    """Takes the pieces in order. The first gives the title, author and date."""
+
+    def __init__(self) -> None:
+        self._first: Document | None = None
+        # One buffer, since the memory of many freed strings is not given back to the system.
+        self._text = bytearray()
+        self._length = 0
+        self._links: list[Link] = []
+
+    def add(self, piece: Document) -> None:
+        if text := piece.snapshot.text:
+            gap = "\n\n" if self._first else ""
+            at = self._length + len(gap)
+            self._links += [replace(k, start=at + k.start, end=at + k.end) for k in piece.links]
+            self._text += (gap + text).encode()
+            self._first, self._length = self._first or piece, at + len(text)
+
+    def document(self) -> Document:
+        if self._first is None:
+            raise UnreadableError("it holds no text")
+        snapshot = Snapshot(self._text.decode(), self._first.snapshot.reader)
+        return replace(self._first, snapshot=snapshot, links=tuple(self._links))
 
 
 def _spans(file: BinaryIO) -> Iterator[tuple[int, int]]:

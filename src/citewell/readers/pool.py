@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -158,15 +159,18 @@ class ReaderPool:
         return await self._do(work)
 
     async def _in_pieces(self, path: Path) -> Document | None:
-        from citewell.readers.pieces import joined, pieces_of
+        from citewell.readers.pieces import Whole, pieces_of
 
-        pieces = await self._do(partial(pieces_of, path))
-        reads = [asyncio.create_task(self._do(piece)) for piece in pieces]
+        if not (pieces := await self._do(partial(pieces_of, path))):
+            return None
+        whole, reads = Whole(), deque(asyncio.create_task(self._do(piece)) for piece in pieces)
         try:
-            return await asyncio.to_thread(joined, await asyncio.gather(*reads)) if reads else None
+            while reads:
+                whole.add(await reads.popleft())
         finally:
             for read in reads:
                 read.cancel()
+        return await asyncio.to_thread(whole.document)
 
     async def _do(self, work: Callable[[], T]) -> T:
         job = self._queued(work)
