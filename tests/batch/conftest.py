@@ -22,9 +22,9 @@ def find(base, query):
 
 @pytest.fixture
 def engine(home, monkeypatch):
-    engine = Search(lambda query: find(base, query))
-    with serve(engine) as base:
-        for name, value in environment(base, "tavily").items():
+    engine = Search(lambda query: find(engine.base, query))
+    with serve(engine) as engine.base:
+        for name, value in environment(engine.base, "tavily").items():
             monkeypatch.setenv(name, value)
         for model in ("RERANKER", "EMBEDDER", "ENTAILMENT_MODEL"):
             monkeypatch.setenv(f"CITEWELL_{model}", "none")

@@ -20,6 +20,7 @@ from citewell.readers.questions_list import Question
 from citewell.web.providers.engines import Tavily
 from tests.fakes.language_models import language_model
 from tests.fakes.researcher import Researcher
+from tests.fakes.search import environment
 
 NAMES = (
     "Aldmark Berwick Corvane Dunmere Elstow Farrow Galt Harrow Ickle Jarrow Kestrup Lund".split()
@@ -150,18 +151,22 @@ def test_a_larger_budget_finishes_a_report_that_was_cut_short(reports, engine, m
 
 
 @pytest.mark.live
-def test_workers_share_the_budget_and_finish_the_batch(reports, engine, database_url, monkeypatch):
+def test_workers_share_the_budget_but_no_keys(batch, reports, engine, database_url, monkeypatch):
     monkeypatch.setenv("CITEWELL_DATABASE_URL", database_url)
     workers = [subprocess.Popen([sys.executable, "-m", "citewell", "worker"]) for _ in range(2)]
     try:
         short = reports(MANY[:8], "--budget", str(5 * Tavily.price))
         whole = reports(MANY[:8], "--budget", "1")
+        for name, value in environment(engine.base, "brave").items():
+            monkeypatch.setenv(name, value)
+        refused = batch(MANY[:1], "--provider", "brave", "--quiet")
     finally:
         for worker in workers:
             worker.kill()
             worker.wait()
     assert column(short, "status") == ["complete"] * 5 + ["interrupted"] * 3
     assert (column(whole, "status"), asked(engine)) == (["complete"] * 8, MANY[:8])
+    assert refused.status == 2 and "BRAVE_API_KEY" in refused.err and "on a worker" in refused.err
 
 
 @pytest.mark.parametrize("output", [".", "out"])
@@ -201,13 +206,14 @@ def start(engine):
     return process
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_batch_goes_on_within_the_same_budget(reports, engine, store, stop):
     find = engine.find
     engine.find = lambda query: setattr(engine, "delay", 60) or find(query)
     with start(engine) as process:
         process.send_signal(stop)
-        assert process.wait() == (130 if stop == signal.SIGINT else -stop)
+        assert process.wait() == (-stop if stop == signal.SIGKILL else 130)
+    assert stop == signal.SIGKILL or column(summary(), "status")[-1] == "interrupted"
     engine.find, engine.delay = find, 0
     found = reports(MANY[:6], "--budget", str(6 * Tavily.price))
     assert column(found, "status") == ["complete"] * 6
@@ -237,3 +243,9 @@ def test_file_names_are_safe(question, start):
     assert name.startswith(start)
     assert len(name.encode()) < 120
     assert name != file_name(Question(question.text + "!", question.place, question.id), ".md")
+
+
+def test_a_file_name_has_only_letters_that_the_locale_has(monkeypatch):
+    monkeypatch.setattr(sys, "getfilesystemencoding", lambda: "latin-1")
+    assert file_name(Question("Zürich or 東京?", "line 1"), ".md").startswith("zürich-or-")
+    assert "東" not in file_name(Question("東京?", "line 1"), ".md")

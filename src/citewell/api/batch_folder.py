@@ -1,6 +1,7 @@
 """The folder in which a batch saves its reports and its summary."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -68,7 +69,9 @@ def file_name(question: Question, suffix: str) -> str:
 
 def _slug(text: str, most_bytes: int) -> str:
     kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in text[:200].lower())
-    slug = "-".join("".join(kept).split()).encode()
+    # Without the letters that this system's locale cannot put in a name.
+    words = "".join(kept).encode(encoding := sys.getfilesystemencoding(), "ignore").decode(encoding)
+    slug = "-".join(words.split()).encode()
     if len(slug) > most_bytes:
         slug = re.sub(rb"-[^-]{0,20}$", b"", slug[: most_bytes + 1])
     return slug.decode(errors="ignore")

@@ -26,6 +26,7 @@ WORKER_SECONDS = 2.0
 _OUTAGE_SECONDS = 120
 # A run that another process was working on, and then left, is taken over this many times.
 _SUBMISSIONS = 3
+_FROM_A_WORKER = " (This happened on a worker, which has its own keys and settings.)"
 
 
 class BatchRuns:
@@ -44,7 +45,9 @@ class BatchRuns:
         """Why a run has no report. Blocking."""
         is_outage = exit_status(self._runs.steps(report.id)) == ServiceError.exit_status
         message = self._runs.get(report.id).error or "It was interrupted."
-        return (ServiceError if is_outage else InputError)(message)
+        if is_outage:
+            return ServiceError(message)
+        return InputError(message + _FROM_A_WORKER * bool(self._parts.settings.database_url))
 
     async def finish(self, question: str, queue: Queue) -> Report:
         """Has what is left of the question's run done, here or by whoever is on it already."""

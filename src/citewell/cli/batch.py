@@ -2,7 +2,9 @@
 
 import json
 import os
+import signal
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -114,12 +116,23 @@ def batch(
                 deliver = _print_line if as_json else None
                 work = Batch(found.questions, request, _absolute(folder), suffix, parts, deliver)
                 usual_jobs = _JOBS_FOR_WORKERS if parts.settings.database_url else _JOBS
-                runner.run(work.run(jobs or usual_jobs))
-        except KeyboardInterrupt:
+                runner.run(_run_until_stopped(work, jobs or usual_jobs))
+        except (KeyboardInterrupt, asyncio.CancelledError):
             again = "run the same command again" + " without --fresh" * fresh
             print(f"Stopped. To go on from here, {again}.", file=sys.stderr)
             exit_at_once()
     _conclude(work, folder, as_json)
+
+
+async def _run_until_stopped(work: "Batch", jobs: int) -> None:
+    """SIGTERM acts as Ctrl-C does, or workers would go on spending and no summary be saved."""
+    import asyncio
+
+    task = asyncio.create_task(work.run(jobs))
+    # Windows has no such handlers, and neither has any thread but the main one.
+    with suppress(RuntimeError):
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+    await task
 
 
 def _absolute(path: Path) -> Path:
