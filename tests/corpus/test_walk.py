@@ -57,6 +57,7 @@ def test_what_is_ignored_is_what_git_ignores(tmp_path):
 
 def test_a_rule_with_many_stars_ends():
     assert Gitignore("*a" * 50 + "*b").ignores("a" * 200) is None
+    assert Gitignore("**/" * 50 + "b").ignores("a/" * 30) is None
 
 
 def test_the_rules_of_the_repository_above_apply(tmp_path):

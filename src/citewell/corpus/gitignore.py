@@ -57,6 +57,9 @@ def _expression(pattern: str) -> str:
     for name in folders:
         expression += _ANY_FOLDERS if _is_any_depth(name) else f"{_name(name)}/"
     expression += _ANY_FOLDERS * _is_any_depth(last) + _name(last)
+    # One does what several in a row would, and takes no time.
+    while _ANY_FOLDERS * 2 in expression:
+        expression = expression.replace(_ANY_FOLDERS * 2, _ANY_FOLDERS)
     return expression + ("/" if folders_only else "/?")
 
 
