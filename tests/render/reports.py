@@ -12,13 +12,14 @@ OPENED = "The Harbour Bridge opened to traffic in 1931, after six years of work.
 TOLL = "The toll is 4 euros for a car (see https://example.com/tolls)."
 OTHER = "The Harbour Bridge is 421 metres long."
 MARKUP = r'#let x = $a_b$ <b>bold</b> \n \\ *star* `tick` @ref // "q" ] { ~ 100% &amp; --'
+READ = "2024-05-06T07:08:09+00:00"
 PASSED = [Check("entailment", "passed")]
 
 
 def reading(source_id, uri, title, text, marks=(), **about):
     document = Document(Snapshot(text, marks=marks), title, **about)
     found = Reading.of(document, uri, "web" if uri.startswith("http") else "file")
-    return replace(found, source=replace(found.source, id=source_id))
+    return replace(found, source=replace(found.source, id=source_id, retrieved_at=READ))
 
 
 PAGE = reading(

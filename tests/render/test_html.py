@@ -15,10 +15,10 @@ from citewell.evidence.report import Metrics, Report, Search, Section, Status, i
 from citewell.evidence.sources import Quote, Source
 from citewell.readers.html import read_html
 from citewell.render.audit import GROUPS
-from citewell.render.html import to_fragment, to_html, wording
+from citewell.render.html import to_fragment, to_html
 from citewell.render.html.passages import CONTEXT, passages
 from citewell.render.html.standings import STANDINGS
-from citewell.render.wording import status_line
+from citewell.render.wording import day, status_line
 from tests.render.awkward_report import FLEET, MARKUP, REPORT, SECRET, claim, reading_of
 
 
@@ -73,6 +73,14 @@ def test_the_file_tells_neither_the_rest_of_a_source_nor_where_it_is_kept():
     assert "Two are electric." in saved and "reports/annual.pdf" in saved
     assert "Audit of draft.md" in saved
     assert SECRET not in saved and "/home/ada" not in saved
+
+
+def test_a_check_that_was_not_run_is_a_reason_only_when_none_failed():
+    skipped = Check("entailment", "not_run", "no model is loaded")
+    failed = Check("figures", "failed", "the source says 61", "contradicted")
+    page = only(*(Claim(text="It has 99.").with_checks(c) for c in ([failed, skipped], [skipped])))
+    assert texts(page, "reason") == ["The source says 61.", "No model is loaded."]
+    assert "No model is loaded." in texts(page, "checks")[0]
 
 
 def test_a_quote_stands_alone_when_its_source_is_gone_or_is_another():
@@ -221,4 +229,4 @@ def test_a_podcast_and_a_post_show_as_they_go_out():
     [("2024", "2024"), ("2024-03", "Mar 2024"), ("2024-03-09T10:00:00+00:00", "9 Mar 2024")],
 )
 def test_a_date_is_no_more_precise_than_its_source(given_as, shown):
-    assert wording.day(given_as) == shown
+    assert day(given_as) == shown

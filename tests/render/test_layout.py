@@ -54,7 +54,9 @@ def test_all_parts_of_a_report_are_there_and_blank_cells_are_not_counted():
     for block in lay_out(FULL):
         if isinstance(block, Paragraph):
             texts[block.role].append(text_of(block))
-    assert texts["subtitle"] == ["Claims supported by their quotes: 6 of 8"]
+    assert texts["subtitle"] == [
+        "Claims supported by their quotes: 6 of 8 · Sources\xa0read\xa06\xa0May\xa02024"
+    ]
     assert texts["heading"][3:] == [
         "Sources Disagree",
         "Open Questions",

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 
 import pypdfium2
@@ -7,7 +8,18 @@ import typst
 from citewell.errors import InputError
 from citewell.evidence.claims import Cell
 from citewell.render.pdf import to_pdf
-from tests.render.reports import AUDIT, FULL, LONG, MARKUP, OPENED, PAGE, claim, quote, report_of
+from tests.render.reports import (
+    AUDIT,
+    FILE,
+    FULL,
+    LONG,
+    MARKUP,
+    OPENED,
+    PAGE,
+    claim,
+    quote,
+    report_of,
+)
 
 SCRIPTS = {"Chinese": "港口大桥", "emoji": "😀", "Arabic": "جسر", "Thai": "ไทย"}
 
@@ -40,6 +52,13 @@ def test_an_audit_has_its_score_and_what_the_source_says():
     shown = text(AUDIT)
     for part in ("Supported: 1 of 2 claims", "Line 9:", "CONTRADICTED", f"S1 says: “{LONG}”"):
         assert part in shown
+
+
+def test_a_pdf_names_no_folder_and_no_mailbox():
+    source = replace(PAGE.source, author="Ann Lee <ann@example.org>, Bo Chen <bo at example.org>")
+    shown = text(replace(AUDIT, question="/docs/draft.md", sources=(source, FILE.source)))
+    assert "Audit of draft.md" in shown and "city_history.pdf" in shown and "/docs" not in shown
+    assert "(Ann Lee, Bo Chen;" in shown
 
 
 def test_markup_stays_text_wherever_it_stands():

@@ -8,6 +8,7 @@ from citewell.evidence.text import sha256
 from citewell.evidence.words import STOP_WORDS, words
 from citewell.render.blocks import printable
 from citewell.render.links import address_of
+from citewell.render.naming import authors
 
 # Braces are spelled out, because BibTeX counts even escaped ones, and they may not pair up.
 _ESCAPES = str.maketrans(
@@ -25,7 +26,6 @@ _ESCAPES = str.maketrans(
     }
 )
 _DATE = re.compile(r"(\d{4})(?:-\d\d){0,2}")
-_MAILBOX = re.compile(r"\s*<[^<>]*>")
 _BETWEEN_NAMES = re.compile(r"\s*;\s*|,?\s+and\s+")
 _PERSON = re.compile(r"[^\W\d][\w.'’-]*(?:,? [^\W\d][\w.'’-]*){1,3}")
 _GROUP = re.compile(
@@ -74,7 +74,7 @@ def _key(source: Source, year: str) -> str:
 
 
 def _authors(source: Source) -> list[str]:
-    listed = _MAILBOX.sub("", source.author or "").strip()
+    listed = authors(source)
     if _GROUP.search(listed) and ";" not in listed:
         return [listed]
     names = []

@@ -20,6 +20,7 @@ from citewell.render.blocks import (
     paragraph,
 )
 from citewell.render.links import address_of, link_to
+from citewell.render.naming import authors
 
 SCORE_LEAD = "Claims supported by their quotes:"
 
@@ -59,9 +60,13 @@ def _opening(report: Report) -> Iterator[Block]:
     yield paragraph("title", capitalised(title))
     if claims := [claim for claim in report.claims() if not claim.is_blank]:
         supported = sum(claim.verdict == "supported" for claim in claims)
-        audience = wording.audience(report)
-        brief = f" · A competitor brief for {audience}" if audience else ""
-        yield paragraph("subtitle", f"{SCORE_LEAD} {supported} of {len(claims)}{brief}")
+        audience, day = wording.audience(report), wording.last_read(report)
+        facts = (
+            f"{SCORE_LEAD} {supported} of {len(claims)}",
+            audience and f"A competitor brief for {audience}",
+            day and f"Sources read {day}".replace(" ", "\u00a0"),
+        )
+        yield paragraph("subtitle", " · ".join(filter(None, facts)))
     if len(title) < len(" ".join(report.question.split())):
         yield paragraph("callout", Span("The whole question: ", "strong"), report.question)
     if status := wording.status_line(report):
@@ -180,7 +185,7 @@ def _sources(sources: Sequence[Source]) -> Iterator[Block]:
     yield from [paragraph("heading", "Sources")] if sources else []
     for source in sources:
         facts = (
-            source.author,
+            authors(source),
             source.published_at and f"published {source.published_at[:10]}",
             source.retrieved_at and f"read {source.retrieved_at[:10]}",
             source.kind == "snippet" and wording.SNIPPET,

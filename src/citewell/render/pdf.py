@@ -27,13 +27,14 @@ from citewell.render.blocks import (
 )
 from citewell.render.glyphs import missing_glyphs, warning, with_stand_ins
 from citewell.render.layout import lay_out
+from citewell.render.naming import without_folders
 
 _KANA = re.compile("[\u3040-\u30ff]")
 
 
 def to_pdf(report: Report, tell: Callable[[str], None]) -> bytes:
     """`tell` gets the warning, if the PDF has stand-ins for characters that no font covers."""
-    fonts = typst.Fonts()
+    report, fonts = without_folders(report), typst.Fonts()
     blocks = [_block(block) for block in lay_out(report)]
     spans = list(_spans(blocks))
     # Chinese and Japanese draw the same characters differently.

@@ -1,12 +1,14 @@
 """What every format says alike of a run and its claims. `recipes/audit/own_reports` knows it."""
 
 from collections.abc import Iterator
+from datetime import date
 
 from citewell.evidence.claims import Claim
 from citewell.evidence.report import Report
 
 SNIPPET = "search snippet only, weaker evidence"
 
+_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 _STATUSES = {
     "partial": ("Partial.", "Part of the question is open, or a limit cut the research short."),
     "no_evidence": ("No evidence.", "Nothing that was searched answers this."),
@@ -77,6 +79,21 @@ def figures(report: Report) -> str:
     if metrics.cost_usd != 0:
         parts.append("cost unknown" if metrics.cost_usd is None else f"USD {metrics.cost_usd:.4f}")
     return " · ".join(parts)
+
+
+def day(moment: str) -> str:
+    """An ISO 8601 date, as precise as it was given."""
+    try:
+        known = date.fromisoformat(f"{moment}-01"[:10])
+    except ValueError:
+        return moment
+    return (
+        f"{known.day if len(moment) >= 10 else ''} {_MONTHS[known.month - 1]} {known.year}".strip()
+    )
+
+
+def last_read(report: Report) -> str:
+    return day(max((source.retrieved_at or "" for source in report.sources), default=""))
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from citewell.evidence.report import SIGNATURE, Report
 from citewell.evidence.sources import Reading, Source
 from citewell.evidence.text import sha256, shorten
+from citewell.render import naming
 from citewell.render import wording as common
 from citewell.render.html import wording
 from citewell.render.html.article import Article
@@ -32,11 +33,11 @@ def to_fragment(report: Report, reading_of: Callable[[Source], Reading]) -> str:
 def _context(report: Report, reading_of: Callable[[Source], Reading]) -> dict[str, Any]:
     # Every id starts with this, so that several reports can share a page.
     key = sha256("\n".join([report.id, report.question, *(c.text for c in report.claims())]))
+    report = naming.without_folders(report)
     return {
         "report": report,
         "article": Article(report, reading_of),
         "key": f"r{key[:6]}",
-        "places": wording.places(report.sources),
     }
 
 
@@ -52,7 +53,12 @@ def _templates() -> "Environment":
         lstrip_blocks=True,
     )
     templates.globals.update(
-        wording=wording, common=common, address_of=address_of, link_to=link_to, signature=SIGNATURE
+        wording=wording,
+        common=common,
+        naming=naming,
+        address_of=address_of,
+        link_to=link_to,
+        signature=SIGNATURE,
     )
     templates.filters.update(shorten=shorten)
     return templates
