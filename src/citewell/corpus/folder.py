@@ -20,12 +20,12 @@ from citewell.errors import InputError
 from citewell.evidence.sources import Reading
 from citewell.evidence.text import sha256
 from citewell.ranking.passages import Passage
-from citewell.readers.pool import ReaderPool
 from citewell.store.documents import Copy
 from citewell.store.files import Files
 
 if TYPE_CHECKING:
     from citewell.corpus.embedding import Embedding
+    from citewell.corpus.vectors import Keys
     from citewell.inference.embedder import Embedder
 
 # Raise this when passages or terms change: every index is then built afresh.
@@ -37,21 +37,13 @@ class Folder:
     """The index as it was when opened. Blocking, and safe to share between threads."""
 
     def __init__(
-        self,
-        root: Path,
-        location: Path,
-        files: Files,
-        stamps: dict[str, str],
-        readers: ReaderPool | None,
-        events: Events,
+        self, root: Path, location: Path, files: Files, stamps: dict[str, str], keys: "Keys"
     ) -> None:
-        """First brings the index up to date, for which the caller holds its lock."""
-        from citewell.corpus.building import update_index
         from citewell.corpus.word_index import WordIndex
 
         self.root = root
         self.stamps = stamps
-        self._keys = update_index(root, location, files, stamps, readers, events)
+        self._keys = keys
         self.words = WordIndex(location / "words")
         self._location = location
         self._embeddings: dict[str, Embedding] = {}
@@ -108,6 +100,8 @@ class Folders:
 
     async def open(self, path: str, intake: Intake, events: Events, retry: bool = False) -> Folder:
         """Runs that start together share one listing, if it began after they asked."""
+        from citewell.corpus.building import update_index
+
         asked_at, place, root = time.perf_counter(), self._files.place, existing_path(path)
         location = index_location(self._home, place, root)
         async with index_lock(location):
@@ -118,14 +112,17 @@ class Folders:
                 if opened and opened.folder.stamps == stamps:
                     folder = opened.folder
                 else:
-                    folder = await asyncio.to_thread(
-                        Folder, root, location, self._files, stamps, intake.readers, events
+                    keys = await asyncio.to_thread(
+                        update_index, root, location, self._files, stamps, intake.readers, events
                     )
+                    folder = Folder(root, location, self._files, stamps, keys)
                 opened = _Opened(folder, notices, listed_at)
             return self._use(place, opened, events)
 
     async def open_copy(self, copy: Copy, events: Events) -> Folder:
         """From the store alone. Copies of one folder share an index on disk."""
+        from citewell.corpus.building import update_index
+
         root, files = Path(copy.root), self._files.at(copy.place)
         location = index_location(self._home, copy.read_at, root)
         async with index_lock(location):
@@ -134,9 +131,10 @@ class Folders:
             else:
                 states = await asyncio.to_thread(files.states, copy.root)
                 stamps = {path: s.stamp for path, s in states.items() if s.problem is None}
-                folder = await asyncio.to_thread(
-                    Folder, root, location, files, stamps, None, events
+                keys = await asyncio.to_thread(
+                    update_index, root, location, files, stamps, None, events
                 )
+                folder = Folder(root, location, files, stamps, keys)
             return self._use(copy.place, _Opened(folder, copy.notices, 0), events)
 
     def _use(self, place: str, opened: _Opened, events: Events) -> Folder:
