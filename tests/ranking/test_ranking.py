@@ -40,3 +40,8 @@ def test_the_best_passage_is_found_at_the_end_of_a_long_page():
     filler = "\n\n".join(f"Paragraph {n} is on gardens and the weather there." for n in range(300))
     passages = split_passages(reading_of(f"{filler}\n\nThe turbine weighs 40 tonnes."))
     assert "40 tonnes" in best_by_words("turbine weight", passages, 1)[0].text
+
+
+def test_a_saint_or_mount_does_not_end_a_name():
+    names = find_names("They met the St. Louis Rams at Mt. Hood.")
+    assert [name.text for name in names] == ["St. Louis Rams", "Mt. Hood"]

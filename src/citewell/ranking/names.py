@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from citewell.evidence.words import STOP_WORDS
 
-_TOKEN = re.compile(r"\d+(?:\.\d+)+|[^\W\d_]\.(?![^\W\d_]{2})|\w+(?:[-'’&/]\w+)*|\S")
+_TOKEN = re.compile(
+    r"\d+(?:\.\d+)+|(?:St|Mt|Ft)\.(?= [A-Z])|[^\W\d_]\.(?![^\W\d_]{2})|\w+(?:[-'’&/]\w+)*|\S"
+)
 _QUOTED = re.compile(r'(?<![\w"])["“] ?([^\s"“”][^"“”\n]{1,70}?)[,.]? ?["”]|[《「](.{1,30}?)[》」]')
 _IDENTIFIER = re.compile(r"\d+(?:\.\d+)+|[a-z]\w*[_\dA-Z][\w-]*|[a-z][\w-]*-\d[\w-]*")
 _POSSESSIVE = re.compile(r"['’]s$")

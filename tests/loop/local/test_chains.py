@@ -33,6 +33,30 @@ def test_a_life_span_states_a_death(ask):
     assert "Aarhus" not in summary(report)
 
 
+def test_an_adjective_or_a_date_is_not_searched_for(tmp_path):
+    for title, text in {
+        "Tides": "Tides is an album by Welsh singer Nia Rhys, released in May 1990.",
+        "Welsh": "Welsh is a language that was born in Britain in May 1990.",
+        "Nia Rhys": "Nia Rhys was born in Bangor.",
+    }.items():
+        (tmp_path / f"{title}.md").write_text(f"# {title}\n\n{text}", encoding="utf-8")
+    report = citewell.research("Where was the singer of Tides born?", tmp_path)
+    followed = [s.query for s in report.searches if s.reason.startswith("“Tides” mentions")]
+    assert followed == ["Where was Nia Rhys born?"]
+
+
+def test_two_things_that_are_compared_outright_take_one_round(tmp_path):
+    for title, text in {
+        "Tides": "Tides is an album from 1990 on Harbour Records.",
+        "Embers": "Embers is an album from 1994 on Harbour Records.",
+        "Harbour Records": "Harbour Records is a label that was released from debt in 1980.",
+    }.items():
+        (tmp_path / f"{title}.md").write_text(f"# {title}\n\n{text}", encoding="utf-8")
+    report = citewell.research("Which is the one that came out earlier, Tides or Embers?", tmp_path)
+    assert (report.status, report.metrics.rounds) == ("complete", 1)
+    assert "1990" in summary(report) and "1994" in summary(report)
+
+
 def test_a_faint_chain_does_not_win_by_having_the_word_asked_for(ask):
     report = ask("What is the place of burial of the director of The Salt Road?")
     assert report.status == "partial"

@@ -41,6 +41,37 @@ def test_a_description_gives_way_to_the_name_it_stands_for():
 
 
 @pytest.mark.parametrize(
+    ("asked", "evidence", "query"),
+    [
+        (
+            "What record did the cup winners set in 1999?",
+            "Orlex were the cup winners in 1999.",
+            None,
+        ),
+        ("Ann Lee founded what firm?", "Ann Lee founded the firm Orlex.", None),
+        ("Who heads the mill?", "Orlex heads the mill.", None),
+        ("Who bought looms?", "Orlex sells pumps.", None),
+        (
+            "Where does the maker of Workmate work at?",
+            "Workmate is a work bench whose maker is Orlex.",
+            "Where does Orlex work at?",
+        ),
+        (
+            "Who is Ann Lee's maternal grandfather?",
+            "Ann Lee is the daughter of Orlex.",
+            "Who is Orlex's father?",
+        ),
+    ],
+)
+def test_a_name_goes_before_a_question_that_it_would_garble(asked, evidence, query):
+    assert reworded(asked, "Orlex", evidence, unknown_rarity) == (query or f"Orlex: {asked}")
+
+
+def test_the_kind_of_thing_asked_for_is_no_name_that_sources_must_have():
+    assert question.names_in("Ann Lee attended which British University?") == ["Ann Lee"]
+
+
+@pytest.mark.parametrize(
     ("asked", "text", "fits"),
     [
         ("When did 3.12 come out?", "3.12 came out to applause.", False),

@@ -7,7 +7,7 @@ from citewell.evidence.words import terms
 from citewell.loop.findings import Findings, Note
 from citewell.loop.local.adequacy import Adequacy, unstated_words
 from citewell.loop.local.chains import best_chains, sides, starting_notes
-from citewell.loop.local.excerpts import Excerpt, Excerpts, distinct
+from citewell.loop.local.excerpts import Excerpt, Excerpts, distinct, every_sentence
 from citewell.loop.local.question import asks_who_has_role, needed_terms
 from citewell.ranking.relevance import Relevance
 
@@ -21,6 +21,7 @@ _HOP_BONUS = 8.0
 _CLOSE_SECOND = 2.5
 _SURE_ANSWER = 8.0
 _EVEN_HOP = 0.2
+_NAMESAKE = 4.0
 
 _JUDGE = "It may mean the same: judge it yourself."
 
@@ -81,6 +82,8 @@ class Answers:
         if not missing and self._is_answer(part, chain, shown):
             together = " ".join(excerpt.in_context for excerpt in reversed(steps))
             bonus = _HOP_BONUS * (chain[0].score - _EVEN_HOP) if len(chain) > 1 else 0.0
+            # A page on a namesake can fit the question's words as well as the right one.
+            bonus -= _NAMESAKE * chain[-1].signals.get("lookalike", 0.0)
             return Answer(tuple(shown), None, self._relevance.score(part, [together])[0] + bonus)
         if len(chain) > 1 and not missing and chain[0].score >= _LIKELY:
             gap = f"{_still_open(chain[0].query.text, steps[0])} {_JUDGE}"
@@ -122,6 +125,9 @@ class Answers:
         least = max(floor, ranked[0].score - margin)
         is_sure = is_whole and (not note.query.lead or ranked[0].score >= _SURE_ANSWER)
         close = ranked[:1] if is_sure else [e for e in ranked[:3] if e.score >= least]
+        if note.query.lead and not is_sure:
+            # A page's first sentence says who or what the name that was followed is.
+            close[1:1] = [e for e in every_sentence(note.passage) if e.opens_section]
         return [excerpt for excerpt in close if not excerpt.is_fragment]
 
     def _ranked(self, note: Note) -> list[Excerpt]:

@@ -1,7 +1,7 @@
 """Scores what a round found: the chance that the answer needs each passage."""
 
 import asyncio
-from itertools import groupby
+from itertools import chain, groupby
 
 from citewell.loop.findings import Findings, Note, Result
 from citewell.loop.local.odds import Judgement, probability
@@ -18,12 +18,14 @@ class LocalFinder:
         self._relevance = relevance
 
     async def select_quotes(self, findings: Findings, results: list[Result]) -> tuple[Note, ...]:
-        notes: list[Note] = []
-        for _, same_query in groupby(results, key=lambda result: result.query):
-            notes += await asyncio.to_thread(self._notes, findings, list(same_query))
+        by_query = [list(same) for _, same in groupby(results, key=lambda result: result.query)]
+        # Side by side, since one query's few passages would leave cores idle.
+        found = await asyncio.gather(
+            *(asyncio.to_thread(self._notes, findings, r) for r in by_query)
+        )
         return tuple(
             note
-            for note in notes
+            for note in chain(*found)
             if note.signals["relevance"] > _UNRELATED or note.score > _WORTH_KEEPING
         )
 

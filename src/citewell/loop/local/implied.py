@@ -19,10 +19,9 @@ _CONVERSES = {
     for term in terms(asked)
 }
 _LIFE_SPAN = re.compile(r"\([^()]{0,120}?\d{3,4}[^()]{0,80}?[–—-][^()]{0,80}?\d{3,4}")
+ORIGIN_WORD = r"[A-Z][a-z]+(?:an|sh|ese|ch|i|ss|ek|ic)\b"
 # As in "Ann is a Welsh poet".
-_ORIGIN = re.compile(
-    r"\b(?:is|was|are|were) an? (?:[\w-]+ ){0,2}[A-Z][a-z]+(?:an|sh|ese|ch|i|ss|ek|ic)\b"
-)
+_ORIGIN = re.compile(rf"\b(?:is|was|are|were) an? (?:[\w-]+ ){{0,2}}{ORIGIN_WORD}")
 
 
 def converses(asked: Iterable[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Finds the names in a note that are worth a search, and words the question anew for each."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ from citewell.evidence.sentences import sentences
 from citewell.evidence.words import terms
 from citewell.loop.findings import Findings, Lead, Note
 from citewell.loop.local.excerpts import Excerpt
-from citewell.loop.local.implied import converses
+from citewell.loop.local.implied import ORIGIN_WORD, converses
 from citewell.loop.local.lexicon import Lexicon
 from citewell.loop.local.odds import log_odds
 from citewell.loop.local.question import needed_terms
@@ -22,6 +23,14 @@ _SENTENCES_SCORED = 4
 # More terms than this make a headline, not a name.
 _LONGEST_NAME = 6
 _CUE_REACH = 5
+# "A Welsh poet" and "in May 1990" are capitalised, but name nothing to search for.
+_ADJECTIVE = re.compile(
+    rf"\b(?:an? (?:[\w-]+ )?|by )((?:{ORIGIN_WORD}[ -])*{ORIGIN_WORD}) (?=([a-z]+))"
+)
+_DATE = re.compile(
+    r"(?:(?:January|February|March|April|May|June|July|August|September|October|November|"
+    r"December) \d+|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)"
+)
 
 
 def find_leads(
@@ -79,9 +88,11 @@ def _mentions(passage: Passage, lexicon: Lexicon) -> Iterator[tuple[Name, int, i
             # Other documents may mention the thing that this one is about.
             for subject in [s for s in passage.subjects if s != passage.heading] or [passage.name]:
                 yield Name(subject.partition(" (")[0], 0, 0), sentence.start, sentence.end
+        adjectives = {match.span(1) for match in _ADJECTIVE.finditer(text) if terms(match[2])}
         for name in _names_in(text, titles):
             is_label = text[name.end : name.end + 1] == ":" and name.start == 0
-            if not is_label:
+            is_adjective = any(start <= name.start and name.end <= end for start, end in adjectives)
+            if not (is_label or is_adjective or _DATE.fullmatch(name.text)):
                 yield name, sentence.start, sentence.end
 
 

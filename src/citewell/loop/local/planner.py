@@ -51,11 +51,13 @@ class LocalPlanner:
                 findings, findings.notes.index(note), self._lexicon, self._relevance
             )
         ]
-        if not describes_something(part):
+        cued = [lead for lead in leads if lead.signals["cue"] > 0]
+        compares = bool(sides(findings, part))
+        if not describes_something(part) or (compares and not cued):
             # It names all that it asks about, so only a name that its words point to is a lead.
-            leads = [lead for lead in leads if lead.signals["cue"] > 0]
+            leads = cued
         queries: list[Query] = []
-        promising, compares = _most_promising(leads), bool(sides(findings, part))
+        promising = _most_promising(leads)
         for chance, lead in promising:
             name = set(terms(lead.name))
             least = max(_MIN_LEAD, _SHARE_OF_BEST * promising[0][0])

@@ -49,7 +49,8 @@ _COMPARED = re.compile(
 )
 _LIST_SEPARATOR = re.compile(r",? (?:and|with|vs\.?|versus) |, ")
 _SIDE_BY_SIDE = re.compile(
-    r"\b(?:or|both|same|in common|out of|than|either|between)\b|^(?:are|were|do|did)\b.* and ",
+    r"\b(?:or|both|same|shared?|in common|out of|than|either|between)\b|"
+    r"^(?:are|were|do|did)\b.* and ",
     re.IGNORECASE,
 )
 _DESCRIBES = re.compile(
@@ -59,6 +60,7 @@ _DESCRIBES = re.compile(
     re.IGNORECASE,
 )
 _CLAUSE = re.compile(r"(.*)\bthe (?:[\w-]+ ){1,2}(?:that|which|who) (.*)")
+_WHICH = re.compile(r"\b(?:which|what) $", re.IGNORECASE)
 _PERSON = r"([a-z]{3,}(?:er|or|ist|ent)|wife|husband|spouse|son|child|head|boss)"
 _GO_BETWEEN = re.compile(rf"['’]s {_PERSON}\b|\bthe {_PERSON} of (?:\w+ ){{0,2}}[A-Z]")
 # A question with more terms than this nearly always describes something.
@@ -156,9 +158,9 @@ def split_at_clause(question: str) -> tuple[list[str], list[str]]:
 
 
 def names_in(question: str) -> list[str]:
-    """Leaves out a lone capitalised word at the start, as in "Tell me"."""
+    """Leaves out a lone word at the start ("Tell me") and a kind ("which British University")."""
     names = (name for name in find_names(question) if name.start or " " in name.text)
-    return [name.text for name in names if terms(name.text)]
+    return [n.text for n in names if terms(n.text) and not _WHICH.search(question[: n.start])]
 
 
 def needed_terms(question: str) -> list[str]:
