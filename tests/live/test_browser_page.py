@@ -69,6 +69,15 @@ def text_file(name, text):
     return {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
 
 
+def set_hidden(page, hidden):
+    """Under Playwright every tab counts as shown."""
+    script = """(value) => {
+        Object.defineProperty(document, "hidden", { value, configurable: true });
+        document.dispatchEvent(new Event("visibilitychange"));
+    }"""
+    page.evaluate(script, hidden)
+
+
 def expect_quote(page, sentence, quoted):
     page.locator(".claim .words", has_text=sentence).first.click()
     expect(page.locator(".pane mark:visible", has_text=quoted)).to_have_text(quoted)
@@ -86,7 +95,11 @@ def test_ask_watch_reload_cancel_resume_and_see_the_evidence(page, server, may_f
     expect(page.get_by_role("status")).to_have_text("Writing the summary")
     assert page.locator(".rounds").inner_text() == trail
     expect(page.locator("[data-count=cost]")).to_have_text(re.compile(r"\$0\.\d*[1-9]"))
+    # A hidden tab gives up its stream, and catches up when it is shown.
+    with page.expect_event("requestfailed", lambda request: "/events" in request.url):
+        set_hidden(page, True)
     button(page, "Cancel").click()
+    set_hidden(page, False)
     expect(page.get_by_text("This run was cancelled")).to_be_visible()
     may_finish.set()
     button(page, "Resume").click()
@@ -177,8 +190,8 @@ def test_a_podcast_is_recorded_and_can_be_played(page, finished):
     button(page, "Make a podcast").click()
     expect(page.locator(".retelling")).to_contain_text("Ingrid Vasko")
     button(page, "Record it").click()
-    expect(page.locator("audio")).to_have_js_property("readyState", 4)
-    assert page.locator("audio").evaluate("(audio) => audio.duration") > 0
+    play = "(audio) => audio.play().then(() => audio.duration)"
+    assert page.locator("audio[src]").evaluate(play) > 0
 
 
 def test_the_history_is_searched_and_a_run_deleted_on_a_phone(page, server, finished):

@@ -70,12 +70,17 @@ def test_the_keyboard_reaches_the_evidence_and_comes_back(page, saved):
 
 
 def test_a_quote_is_copied_with_its_source(page, saved):
+    # The button says "Copied" only for a moment, which a busy machine could miss.
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
     page.goto(saved())
     sentence(page, "dozens of barges").click()
     page.get_by_role("button", name="Copy quote").first.click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     copied = page.evaluate("navigator.clipboard.readText()")
     assert copied == "“The fleet has 61 barges.”\nAnnual report 2024, p. 2"
+    page.clock.run_for(60_000)
+    expect(page.get_by_role("button", name="Copied")).to_have_count(0)
 
 
 def test_on_a_phone_the_evidence_is_a_sheet(page, saved):

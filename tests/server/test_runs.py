@@ -25,6 +25,13 @@ def test_a_question_alone_is_researched_in_the_allowed_folders(server, report):
     assert refusal(server.http.get(f"/api/runs/{report['id']}/sources/S99")) == (404, "source")
 
 
+def test_openapi_describes_every_field_of_a_report(server, report):
+    shapes = server.http.get("/openapi.json").json()["components"]["schemas"]
+    claim = report["sections"][0]["claims"][0]
+    for name, found in {"Report": report, "Claim": claim, "Quote": claim["quotes"][0]}.items():
+        assert set(shapes[name]["properties"]) == set(found)
+
+
 def test_options_offer_what_is_set_up(server):
     options = server.http.get("/api/options").json()
     assert options["folders"] == [str(server.folder)]
@@ -154,6 +161,9 @@ def test_a_format_that_the_run_lacks_is_not_found(server, report, name):
 def test_a_brief_has_a_table(server):
     unnamed = server.http.post("/api/briefs", json={"topic": "teams"})
     assert refusal(unnamed) == (422, "competitors") and "--" not in unnamed.text
+    for field, value in {"audience": "cats", "max_competitors": 51}.items():
+        body = {"topic": "teams", "competitors": ["Tollgate"], field: value}
+        assert refusal(server.http.post("/api/briefs", json=body)) == (422, field)
     run = server.start_run("briefs", topic="teams", competitors=["Tollgate"], compare=["Leader"])
     assert server.finish(run)["kind"] == "brief"
     assert "Tollgate" in server.http.get(f"/api/runs/{run}/download/csv").text

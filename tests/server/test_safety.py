@@ -299,4 +299,5 @@ def test_a_bad_parameter_is_named(server, report):
     bad_id = server.http.get(events, headers={"Last-Event-ID": "x"})
     assert refusal(bad_id) == (422, "last-event-id")
     assert refusal(server.http.post("/api/uploads", data={"file": "x"})) == (422, "file")
+    assert refusal(server.http.post("/api/uploads", files=[("file", b"x")] * 2)) == (422, "file")
     assert refusal(server.http.get("/api/runs/%00%ff")) == (404, None)

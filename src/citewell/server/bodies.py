@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from citewell.evidence.text import normalise
+from citewell.recipes.brief.columns import AUDIENCES
 
 
 def _tidy(value: object) -> object:
@@ -51,9 +52,9 @@ class NewBrief(Searching):
     topic: Text
     competitors: Phrases = []
     area: Phrase | None = None
-    audience: Phrase = "owners"
+    audience: Phrase = Field(default="owners", description=f"One of {', '.join(AUDIENCES)}.")
     compare: Phrases = Field(default=[], description="Columns, in place of the audience's.")
-    max_competitors: int = Field(default=5, ge=1, le=1000)
+    max_competitors: int = 5
 
 
 class NewAudit(Body):

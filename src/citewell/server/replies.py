@@ -1,11 +1,23 @@
-"""What the API answers with, besides reports."""
+"""What the API answers with."""
 
-from typing import Literal, Self
+from dataclasses import fields
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from citewell.evidence.report import Status
+from citewell.evidence.report import Report, Status
 from citewell.store.runs import Run
+
+_REPORT_FIELDS: dict[str, Any] = {f.name: f.type for f in fields(Report) if f.name != "extras"}
+# Describes what `Report.to_dict` gives.
+ReportJson = create_model(
+    "Report",
+    __doc__="The result of a run. Each kind of run may add fields of its own.",
+    __config__=ConfigDict(extra="allow"),
+    version=(int, Field(alias="schema")),
+    origin=str,
+    **_REPORT_FIELDS,
+)
 
 
 class Problem(BaseModel):

@@ -5,7 +5,7 @@ import { build, goToRun, showScreen } from "./dom.js";
 import { fieldsOf, offerModels, onSubmit, submitOnEnter } from "./forms.js";
 import { showHistory } from "./history.js";
 import { pickReport, pickSources } from "./sources.js";
-import { capitalised } from "./words.js";
+import { capitalised, providerName } from "./words.js";
 
 export function showHome(options) {
   const home = build("home");
@@ -53,7 +53,7 @@ function setUpSearching(form, path, options) {
 /** Returns a function that gives the ticked providers, or none where the usual ones stand. */
 function pickProviders(fieldset, options) {
   const boxes = options.providers.map((name) => {
-    const label = build("provider", { name });
+    const label = build("provider", { name: providerName(name) });
     const defaultChecked = options.default_providers.includes(name);
     fieldset?.append(label);
     return Object.assign(label.querySelector("input"), { value: name, defaultChecked });

@@ -59,8 +59,11 @@ async function steer(path, route, body, shownStatus) {
 /** Shows the run's events as they come. Resolves to its entry when it stops. */
 async function follow(path, timeline, working) {
   while (true) {
+    // A browser has six connections to a server, so streams in hidden tabs would block the rest.
+    while (document.hidden) await new Promise(onVisibilityChange);
     const entry = await stream(path, timeline, working);
     if (entry) return entry;
+    if (document.hidden) continue;
     showProblem(working, new Error("The server cannot be reached. Trying again…"));
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     // An EventSource does not say why it failed. This throws for a deleted run or a lost session.
@@ -70,7 +73,7 @@ async function follow(path, timeline, working) {
   }
 }
 
-/** Resolves to the run's entry at the stream's end, or to null if it breaks off. */
+/** Resolves to the run's entry at the stream's end, or to null if it breaks off or is hidden. */
 function stream(path, timeline, working) {
   const events = new EventSource(`/api${path}/events?after=${timeline.lastId}`);
   return new Promise((resolve) => {
@@ -84,7 +87,12 @@ function stream(path, timeline, working) {
     };
     events.addEventListener("end", ({ data }) => resolve(JSON.parse(data)));
     events.onerror = () => resolve(null);
+    onVisibilityChange(() => resolve(null));
   }).finally(() => events.close());
+}
+
+function onVisibilityChange(action) {
+  document.addEventListener("visibilitychange", action, { once: true });
 }
 
 function workingForm(path, run) {

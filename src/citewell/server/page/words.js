@@ -13,11 +13,19 @@ const FORMATS = {
   csv: "Table",
   mp3: "Audio",
 };
+const PROVIDERS = {
+  ddgs: "Free search engines",
+  arxiv: "arXiv",
+  openalex: "OpenAlex",
+  openai: "OpenAI",
+  searxng: "SearXNG",
+};
 
 export const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 export const kindName = (kind) => KINDS[kind] ?? capitalised(kind);
 export const statusName = (status) => STATUSES[status] ?? capitalised(status);
 export const formatName = (format) => FORMATS[format] ?? format.toUpperCase();
+export const providerName = (name) => PROVIDERS[name] ?? capitalised(name);
 export const modelName = (model) => (model === "none" ? "None: quotes only" : model);
 export const lastPart = (path) => path.split(/[/\\]/).findLast(Boolean) ?? path;
 

@@ -17,7 +17,7 @@ from citewell.evidence.report import Report
 from citewell.render.export import MEDIA_TYPES, render, suffixes
 from citewell.render.html import to_fragment
 from citewell.server.refusals import Refusal, blaming
-from citewell.server.replies import History
+from citewell.server.replies import History, ReportJson
 from citewell.server.service import Served
 from citewell.server.stream import events_of
 
@@ -45,7 +45,7 @@ def list_runs(
     return service.library.history(q, kind or None, parent or None, offset, limit)
 
 
-@router.get("/runs/{id}", response_model=dict[str, Any])
+@router.get("/runs/{id}", response_model=ReportJson)
 def get_run(id: str, service: Served) -> Response:
     """The report's JSON, in any status."""
     return JSONResponse(service.library.report(id).to_dict())

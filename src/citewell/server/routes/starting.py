@@ -16,6 +16,7 @@ from citewell.api.request import ResearchRequest
 from citewell.api.research import create_run
 from citewell.evidence.text import normalise, shorten
 from citewell.parts import Parts
+from citewell.recipes.brief.columns import columns_for
 from citewell.server.bodies import (
     NewAudit,
     NewBrief,
@@ -45,6 +46,8 @@ async def start_research(body: NewResearch, service: Served) -> Entry:
 @router.post("/briefs", status_code=202)
 async def start_brief(body: NewBrief, service: Served) -> Entry:
     """Compare the competitors in a market."""
+    with blaming("audience"):
+        columns_for(body.audience)
     request = BriefRequest(**await _fields(body, service))
     return await start(partial(create_brief, request), "topic", service)
 

@@ -1,11 +1,14 @@
 """What a client does before it starts a run: sign in, see what is on offer, upload."""
 
+import asyncio
+
 from fastapi import APIRouter, Request, Response, UploadFile
 
 from citewell.api.listening import is_secret
 from citewell.server.bodies import SignIn
 from citewell.server.guard import unauthorised
 from citewell.server.limits import upload_limit
+from citewell.server.refusals import Refusal
 from citewell.server.replies import Options, Upload
 from citewell.server.service import Served
 
@@ -45,8 +48,10 @@ async def sign_out(response: Response, service: Served) -> None:
 
 
 @router.post("/uploads", status_code=201)
-def upload(file: UploadFile, service: Served) -> Upload:
+async def upload(file: UploadFile, request: Request, service: Served) -> Upload:
     """Store a file. Its `id` then names it in `sources`, or as an audit's `upload`."""
+    if len((await request.form()).getlist("file")) > 1:
+        raise Refusal(422, "Send each file in a request of its own.", "file")
     size = file.size or 0
     upload_limit(service.options.limits).check(size)
-    return service.uploads.add(file.filename or "", file.file, size)
+    return await asyncio.to_thread(service.uploads.add, file.filename or "", file.file, size)
