@@ -85,6 +85,7 @@ def test_opportunities_and_risks_are_shown_as_inference_or_withheld(fake):
     sound = [
         "Blue Fern is closed on Sundays, which leaves that day's trade open.",
         "Price competition is strong: Blue Fern Express sells espresso for £1.60.",
+        "Blue Fern Express leads on price, with espresso for £1.60 against £2.20 at Tamper.",
     ]
     fake.script = Briefer(
         opportunities=[
@@ -96,6 +97,7 @@ def test_opportunities_and_risks_are_shown_as_inference_or_withheld(fake):
         ],
         risks=[
             (sound[1], "£1.60"),
+            (sound[2], "£1.60", "£2.20"),
             ("Tamper charges £1.60 and Blue Fern Express charges £2.20.", "£1.60", "£2.20"),
             ("Gritworks has lower prices.", "£1.60"),
             ("With a 4.7 rating, Tamper sets a high bar, as does Blue Fern.", "4.7", "4.2"),
@@ -107,6 +109,15 @@ def test_opportunities_and_risks_are_shown_as_inference_or_withheld(fake):
     assert points[0].quotes[0].text == "We are closed on Sundays."
     assert len(report.withheld) == 7
     assert f"{sound[0]} [S" in report.to_markdown() and "*(inference)*" in report.to_markdown()
+
+
+def test_no_fact_is_lost_among_many_firms_of_one_page(fake, tmp_path):
+    prices = {"Arko": "£41", "Bex": "£42", "Io": "£43"}
+    page = tmp_path / "guide.md"
+    page.write_text("\n\n".join(f"{name} charges {p}." for name, p in prices.items()), "utf-8")
+    fake.script = Briefer(risks=[("Io charges £43, which sets the ceiling.", "£43")])
+    report = brief(competitors=tuple(prices), sources=(str(page),))
+    assert report.sections[-1].claims[0].quotes[0].text == "Io charges £43."
 
 
 def test_a_useless_model_leaves_a_table_of_quotes_and_says_so(fake):

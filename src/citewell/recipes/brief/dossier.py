@@ -92,7 +92,9 @@ class Extracts:
 
     def __init__(self, facts: Sequence[Fact]) -> None:
         self.facts = facts
-        self.readings = {str(n): _extract(str(n), fact) for n, fact in enumerate(facts)}
+        # Passages are told apart by their address and start, so each begins at a place of its own.
+        self._first = max((len(f"# {fact.competitor}\n") for fact in facts), default=0)
+        self.readings = {str(n): _extract(n, fact, self._first + n) for n, fact in enumerate(facts)}
 
     @cached_property
     def notes(self) -> list[Note]:
@@ -113,8 +115,7 @@ class Extracts:
         return [self.facts[int(number)] for number in dict.fromkeys(q.source for q in quotes)]
 
     def _span(self, reading: Reading) -> tuple[int, int]:
-        text = reading.snapshot.text
-        return text.rindex("\n") + 1, len(text)
+        return self._first + int(reading.source.id), len(reading.snapshot.text)
 
 
 def _merit(fact: Fact, column: Column) -> float:
@@ -141,10 +142,9 @@ def _continues(fact: Fact, best: Fact, column: Column) -> bool:
     return is_beside and column.is_named_in(best.heading) and fact.text not in ("Yes.", "No.")
 
 
-def _extract(number: str, fact: Fact) -> Reading:
-    # Passages are told apart by their address and start, so each begins at a place of its own.
-    text = f"# {fact.competitor}\n" + "\n" * int(number) + fact.text
-    return Reading(replace(fact.source, id=number, title=fact.competitor), Snapshot(text))
+def _extract(number: int, fact: Fact, start: int) -> Reading:
+    text = f"# {fact.competitor}".ljust(start, "\n") + fact.text
+    return Reading(replace(fact.source, id=str(number), title=fact.competitor), Snapshot(text))
 
 
 def _distinct(facts: Iterable[Fact]) -> tuple[Fact, ...]:

@@ -61,6 +61,7 @@ That something is not among the facts does not mean that a competitor lacks it. 
 that would hold in any market. Fewer points are better than weak ones."""
 
 _PREMISE = re.compile(r"^(.+?)[,;] (?:so|which|leaving|making|meaning|giving) |\bbecause ([^,;]+)")
+_AT = re.compile(r"(?: (?:a|an|per) \w+)? at ")
 _REASONING = Check("inference", "passed", "the writer's own reasoning from the quotes")
 
 _JOB = "What opportunities and risks follow from these facts?"
@@ -159,9 +160,10 @@ class Adviser:
         if is_of_stranger(text, self.names):
             return "it speaks of a firm that none of its quotes is about"
         for figure in find_figures(text):
-            # A figure belongs to the last firm before it, or else to the first after it.
+            # But for "£45 at Pulse", a figure is the last firm's before it, or the first's after.
+            placed = [m for m in mentions if _AT.fullmatch(text[figure.end : m.start])]
             earlier = [mention for mention in mentions if mention.end <= figure.start]
-            for owner in earlier[-1:] or mentions[:1]:
+            for owner in placed or earlier[-1:] or mentions[:1]:
                 own = [fact.text for fact in facts if fact.competitor == owner.competitor]
                 if figure.text in novelties(text, own):
                     return f"no quote gives {figure.text} for {owner.competitor}"
