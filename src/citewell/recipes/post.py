@@ -124,7 +124,8 @@ def _line(point: Point, material: Material, numbered: list[Source]) -> str:
     # A title is among the sources anyway, and is repeated only where the headline cannot serve.
     is_in_headline = set(terms(point.title)) & set(terms(material.subject.text))
     title = point.title if leans_back(point.text) or not is_in_headline else ""
-    text = ": ".join(filter(None, (re.split(r": | [|–] ", title)[0], point.label, text)))
+    label = "" if point.text.startswith(f"{point.label} ") else point.label
+    text = ": ".join(filter(None, (re.split(r": | [|–] ", title)[0], label, text)))
     if is_disputed(point, material.run):
         text += " (Sources disagree on this.)"
     marks = "".join(f"[{n}]" for n, one in enumerate(numbered, 1) if one.id in point.sources)

@@ -61,6 +61,14 @@ async def test_a_models_script_is_checked_as_written_and_spoken_by_code(writes):
     assert podcast.model.startswith("anthropic:") and podcast.metrics.llm_calls == 2
 
 
+async def test_a_proposal_is_not_retold_as_settled(writes):
+    proposed, settled = "The council proposes a toll of $6 for vans.", "Vans will pay a toll of $6."
+    told = [sentence(FACTS[0], "Q1"), sentence(settled, "Q2")]
+    writes(lambda request: {"opening_question": "", "post": told})
+    post = await post_of(quoting(FACTS[0], proposed))
+    assert proposed in text(post) and [claim.text for claim in post.withheld] == [settled]
+
+
 @pytest.mark.parametrize(
     ("planted", "cited", "trace"),
     [

@@ -32,7 +32,8 @@ _UNITS = _table(
     kB KB=kilobyte; MB=megabyte; GB=gigabyte; TB=terabyte; PB=petabyte; KiB=kibibyte;
     MiB=mebibyte; GiB=gibibyte; kbps Kbps=kilobit* per second; Mbps=megabit* per second;
     Gbps=gigabit* per second; Hz=hertz; kHz=kilohertz; MHz=megahertz; GHz=gigahertz; W=watt;
-    kW=kilowatt; MW=megawatt; GW=gigawatt; TW=terawatt; Wh=watt hour; kWh=kilowatt hour;
+    kW=kilowatt; kWp=kilowatt* peak; MW=megawatt; MWp=megawatt* peak;
+    GW=gigawatt; TW=terawatt; Wh=watt hour; kWh=kilowatt hour;
     MWh=megawatt hour; GWh=gigawatt hour; TWh=terawatt hour; V=volt; kV=kilovolt;
     mAh=milliamp hour; kcal=kilocalorie; dB dBA=decibel; ppm=part* per million;
     tsp=teaspoon; tbsp Tbsp=tablespoon; rpm=revolution* per minute; fps=frame* per second;

@@ -38,7 +38,8 @@ class Narrator:
     def name(self, heading: str) -> str:
         """A heading as it stands in a sentence."""
         heading = heading.rstrip(".:?")
-        if heading.lower() in _TAKES_THE:
+        has_article = re.search(rf"\b[Tt]he {re.escape(heading.lower())}\b", self._everything)
+        if has_article or heading.lower() in _TAKES_THE:
             return f"the {heading.lower()}"
         return self._continuing(heading) if heading[1:].islower() else heading
 

@@ -125,7 +125,7 @@ class _Conversation:
         today = "Today's question" if subject.is_question else "Today's subject"
         announcement = f"{today}: {as_sentence(subject.text)}"
         count = len(self._material.sources_of(self._outline.points))
-        origin = f"Every fact you'll hear comes from {count} source{'s' * (count > 1)}."
+        origin = f"The facts you'll hear come from {count} source{'s' * (count > 1)}."
         if hook:
             yield 0, f"Here's something to start with. {self._narrator.tell(hook)}"
             yield 1, f"And with that, welcome to the show. {announcement} {origin}"

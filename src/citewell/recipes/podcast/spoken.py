@@ -70,6 +70,8 @@ _BEFORE_FIGURES: list[Rule] = [
     (r"\betc\.(?=$| [A-Z])", "and so on."),
     (r"\betc\b\.?", "and so on"),
     (r"\bvs\b\.?", "versus"),
+    # Annual reports give last year's figure like this: "£1.7m (2024: £1.5m)".
+    (r"\(((?:FY ?)?(?:19|20)\d\d(?:/\d\d)?): ([$€£]?\d[^()]{0,20})\)", r"(against \2 in \1)"),
     (r"\bapprox\.|\b(?:ca|c)\.(?= ?\d)|[~≈](?= ?[\d$€£])", " about "),
     (r"\bNo\. ?(?=\d)|(?<!\w)#(?=\d)", "number "),
     (r"(?<=\w)\.(?=(?:com|org|net|io|ai|js)\b)", " dot "),
@@ -140,7 +142,7 @@ _SYMBOLS = {
 }
 _PAUSES: list[Rule] = [
     (r"\(\)|\(s\)|[®™©]", ""),
-    (r" [-–]+ | ?— ?", ", "),
+    (r" [-–/]+ | ?— ?", ", "),
     (r" ?[()\[\]{}] ?", ", "),
     (r"[_*#`|\\/^~•<>\u2600-\u27bf\U0001f300-\U0001faff\ufe0f]", " "),
     (r"\s+", " "),

@@ -56,7 +56,11 @@ def title_of(source: Source) -> str:
     if is_address(source.uri) and is_address(source.title):
         return host_of(source.uri)
     untitled = source.title == source.uri
-    title = re.split(r"[/\\]", source.uri)[-1] if untitled else source.title
+    name = re.split(r"[/\\]", source.uri)[-1]
+    title = name if untitled else source.title
+    if title == name.rpartition(".")[0]:
+        # A file with no title of its own: "members-faq", but not "2025-03".
+        title = re.sub(r"_|(?<=[a-z])-(?=\w)", " ", title)
     return shorten(without_paths(title, [source]), _LONGEST_TITLE)
 
 

@@ -1,6 +1,7 @@
 """Has a language model put the points in its own words, and lets only checked sentences through."""
 
 import asyncio
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +16,7 @@ from citewell.loop.model.fallback import Fallback
 from citewell.loop.model.lines import Line, Place, Sentence, sentence_lines
 from citewell.loop.model.opinion import second_opinion
 from citewell.loop.model.quotebook import Quotebook, as_data
-from citewell.loop.model.vetting import Vetter
+from citewell.loop.model.vetting import Vetter, may_stay, refused
 from citewell.ranking.passages import Passage
 from citewell.recipes.retelling.framing import is_small_talk
 from citewell.recipes.retelling.material import Material
@@ -34,6 +35,11 @@ terms, names and hedges, such as "may" or "proposed".
 - Make one point in a sentence, and name its subject: do not open with "It", "This" or "They".
 - Write in the language of the facts."""
 
+_HEDGE = re.compile(
+    r"\b(?:(?-i:may)|might|could|would|(?:un)?likely|perhaps|reportedly|allege\w+|possibl[ey]|"
+    r"propos\w+|plan(?:s|ned|ning)? to|planned|(?:aim|hope|intend)s? to|expect\w*|forecast\w*)\b",
+    re.IGNORECASE,
+)
 _INSTEAD = "This is assembled from the checked sentences, without the model."
 _PROMPT_TOKENS = 8000
 _SENTENCE_TOKENS = 80
@@ -130,10 +136,18 @@ class Rewriter:
 
     def _vet(self, passages: Sequence[Sequence[Line]]) -> list[Claim]:
         return [
-            self._vetter.claim(line, " ".join(before.text for before in passage[:place]))
+            self._as_sure(self._vetter.claim(line, " ".join(b.text for b in passage[:place])), line)
             for passage in passages
             for place, line in enumerate(passage)
         ]
+
+    def _as_sure(self, claim: Claim, line: Line) -> Claim:
+        """Stricter than the checker, since the fact itself is at hand to take its place."""
+        facts = (self._book.notes[name].passage.text for name in self._book.known(line.quotes))
+        hedge = _HEDGE.search(" ".join(facts))
+        if hedge is None or _HEDGE.search(line.text) or not may_stay(claim):
+            return claim
+        return refused(claim, "hedge", f"its fact says “{hedge[0]}”, which it leaves out")
 
     def _points(self, passage: Sequence[tuple[Line, Claim]], told: set[str]) -> list[Point]:
         """`told` gains the ids of the facts that stand in, so that none does so twice."""
