@@ -70,6 +70,14 @@ async def test_a_follow_up_is_checked_against_earlier_snapshots(world):
     assert "64%." not in world.prompt.replace("(Bangalore) is 64%.", "")
 
 
+async def test_a_table_is_checked_by_the_cell_and_towns_need_no_capitals(world):
+    both = Answer(calls=[("weather", {"city": "oslo"}), ("weather", {"city": "dubai"})])
+    said = "| Town | Humidity |\n|---|---|\n| Oslo | 82% |\n| Dubai | 82% |\n\nDubai is warmer."
+    turn = await world.ask("weather in oslo and dubai", both, said)
+    assert texts(turn.claims()) == ["Oslo, humidity: 82%.", "Dubai is warmer."]
+    assert texts(turn.withheld) == ["Dubai, humidity: 82%."]
+
+
 async def test_a_fresh_thread_asks_back(world):
     turn = await world.ask("Which is hotter?", "Dubai is hotter. Do you mean Dubai or Oslo?")
     assert "Which things do you mean?" in turn.extras["answer"]

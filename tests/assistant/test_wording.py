@@ -19,6 +19,13 @@ ANSWER = """Yes, Dr. Tarnow built it in 1962. [S1] It is 4.5 km long (S2, S3). I
 
 ## Dubai
 1. Humidity: 41% [[S4]](https://example.org/a)
+| Town | Wind | Source |
+|:--|--:|---|
+| **Oslo** | Calm. 2 km/h | [S6] |
+
+| | Lima |
+|---|---|
+| Sky | Clear [S7] |
 Oslo is at 9 °C. Lima is at 20°C [S5]. Rome is dry.
 - See [the page](https://example.org/b).
 No."""
@@ -27,6 +34,8 @@ PIECES = [
     ("It is 4.5 km long.", ("S2", "S3")),
     ("It is old.", ()),
     ("Dubai, humidity: 41%", ("S4",)),
+    ("Oslo, wind: Calm. 2 km/h.", ("S6",)),
+    ("Lima, sky: Clear.", ("S7",)),
     ("Oslo is at 9 °C.", ()),
     ("Lima is at 20°C.", ("S5",)),
     ("Rome is dry.", ()),
@@ -143,6 +152,8 @@ def turn(question):
     ("message", "wanted"),
     [
         ("Thanks a lot!", []),
+        ("Thanks, that's really helpful!", []),
+        ("Weather in Paris tomorrow", [("lookup", "Weather in Paris tomorrow")]),
         ("What is 17 times 23?", [("calculate", "17 * 23")]),
         ("What's the weather like in Paris, Texas today?", [("weather", "Paris, Texas")]),
         ("weather in oslo and dubai", [("weather", "oslo"), ("weather", "dubai")]),
@@ -159,6 +170,7 @@ def test_routes(message, wanted):
 
 def test_only_a_thread_that_named_nothing_lacks_a_subject():
     assert routing.lacks_its_subject("Which is hotter?", [turn("Hello")])
+    assert routing.lacks_its_subject("What's the weather like today?", [])
     assert not routing.lacks_its_subject("Which is hotter?", [turn("Weather in Oslo?")])
     assert not routing.lacks_its_subject("Which is hotter, Oslo or Dubai?", [])
     assert not routing.lacks_its_subject("Who is Homer?", [])

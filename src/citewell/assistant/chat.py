@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
 from citewell.api.request import checked_question
@@ -73,12 +74,13 @@ async def reply(
     # A report opens the conversation, as if the user had just asked its question.
     past = [about, *earlier] if about else earlier
     said = [message, *(f"{turn.question} {answer_text(turn.claims())}" for turn in past)]
-    gate = Gate(shelf, parts.checker, message, routing.things_named(message, past))
-    answer = Answer(gate, said, on_sentence)
     outbound = Outbound(typed_messages(earlier) + ([message] if typed else []), shelf, consent)
     async with parts.web(providers, SearchOptions(options.pages)) as web:
         window = model.window if model else None
         toolbox = build_toolbox(options, window, server_tools, shelf, outbound, web, parts)
+        named = partial(routing.things_named, message, toolbox.uses, past)
+        gate = Gate(shelf, parts.checker, message, named)
+        answer = Answer(gate, said, on_sentence)
         responder = Responder(message, past, toolbox, gate, answer, parts.reranker, parts.events)
         agent = None
         if model:

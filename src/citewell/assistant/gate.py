@@ -38,12 +38,12 @@ _MOST_RANKED = 6
 
 @dataclass(frozen=True)
 class Gate:
-    """`named` are the things that the user has spoken of, newest first."""
+    """`named` gives the things that have been spoken of so far, newest first."""
 
     shelf: Shelf
     load_checker: Callable[[], Awaitable[Checker]]
     message: str
-    named: Sequence[str]
+    named: Callable[[], Sequence[str]]
 
     async def check(self, piece: Piece, shown: Sequence[Claim]) -> Claim:
         """`shown` is the answer so far, by which a reader will understand "it"."""
@@ -84,7 +84,7 @@ class Gate:
             await asyncio.to_thread(self._likeliest, cites, shown),
             [sums.formula_of(reading) for reading in done[:_SUMS_TRIED]],
             " ".join([self.message, *(claim.text for claim in shown if claim.quotes)]),
-            self.named,
+            self.named(),
         )
         if any(reading.snapshot.reader == weather.READER for reading in trial.likeliest):
             text = _BARE_DEGREES.sub(" °C", text)

@@ -23,6 +23,9 @@ _OPEN = re.compile(r"<think(?:ing)?>", re.IGNORECASE)
 _THOUGHT = re.compile(r"(?:<think(?:ing)?>|^(?!.*<think)).*?</think(?:ing)?>", re.I | re.DOTALL)
 # A bare "Yes" states what no quote can back, and the sentence after it says the same.
 _VERDICT = re.compile(r"^(?:Yes|No|Nope|Correct|True|False)\s*(?:[,.!:;—–]+\s*|- |$)")
+_ROW = re.compile(r"\s*\|")
+# The corner of a table that has a column for each thing, and a row for each field.
+_OVER_FIELDS = re.compile(r"|metric|measure|feature|attribute|aspect|property|detail", re.I)
 _FIELD = re.compile(r"[A-Z][a-z]+(?: \w+){0,2}: ")
 
 
@@ -43,6 +46,8 @@ class Splitter:
         self._block = 0
         # The heading or lead-in over a list.
         self._lead = ""
+        # The first row of the table that is being written.
+        self._columns: list[str] = []
 
     def feed(self, text: str) -> list[Piece]:
         self._pending += text
@@ -58,7 +63,7 @@ class Splitter:
         return [piece for line in rest.split("\n") for piece in self._line(line)]
 
     def _finished(self) -> list[Piece]:
-        if not _STOP.search(self._pending):
+        if _ROW.match(self._pending) or not _STOP.search(self._pending):
             return []
         unfinished = _UNFINISHED.search(self._pending)
         cut = unfinished.start() if unfinished else len(self._pending)
@@ -69,11 +74,30 @@ class Splitter:
         return [piece for start, end in whole for piece in self._piece(text[start:end])]
 
     def _line(self, line: str) -> list[Piece]:
+        if _ROW.match(line):
+            return self._row(line)
+        self._columns = []
         text = _MARKS_AFTER_STOP.sub(r"\2\1", line)
         spans = [] if _HEADING.fullmatch(line) else _spans(text)
         pieces = [piece for start, end in spans for piece in self._piece(text[start:end])]
         if _HEADING.fullmatch(line) or line.rstrip("* ").endswith(":"):
             self._lead = tidy(_MARKS.sub("", line))
+        self._block += 1
+        return pieces
+
+    def _row(self, line: str) -> list[Piece]:
+        """A table's cells are checked and shown one by one, each with its labels."""
+        first, *cells = (cell.strip(" *") for cell in line.strip().strip("|").split("|"))
+        if not self._columns:
+            self._columns = [first, *cells]
+            return []
+        pieces: list[Piece] = []
+        is_turned = _OVER_FIELDS.fullmatch(self._columns[0])
+        for column, cell in zip(self._columns[1:], cells, strict=False):
+            if any(map(str.isalnum, _MARKS.sub("", cell))):
+                thing, field = (column, first) if is_turned else (first, column)
+                marks = "".join(_MARKS.findall(cell) or _MARKS.findall(line))
+                pieces += self._piece(f"{thing}, {field.lower()}: {cell.rstrip('.')}{marks}.")
         self._block += 1
         return pieces
 

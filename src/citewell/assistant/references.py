@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from citewell.assistant.remarks import is_small_talk
 from citewell.evidence.report import Report
 from citewell.evidence.words import STOP_WORDS, terms
-from citewell.loop.local.question import is_greeting, names_in
+from citewell.loop.local.question import names_in
 
 PRONOUN = r"\b(?:it|its|he|she|his|her|they|their|them)\b"
 # The rest of a message, which names a place or a few.
@@ -58,7 +59,7 @@ def standalone(message: str, earlier: Sequence[Report]) -> str | None:
 def _is_aside(turn: Report) -> bool:
     """A greeting, or a message that got only a question back, leaves the subject as it was."""
     asked_back = not turn.quotes() and any(claim.text.endswith("?") for claim in turn.claims())
-    return asked_back or is_greeting(turn.question)
+    return asked_back or is_small_talk(turn.question)
 
 
 def _called(noun: str, text: str) -> Iterable[str]:

@@ -61,6 +61,15 @@ _RECALLS = _any(
     r"(?:you (?:just |first |earlier )?(?:asked|said|mentioned|told me)|your name is)\b"
 )
 _RECALLING = frozenset(terms("just first earlier asked said mentioned told me name"))
+_PRAISE = _any(
+    r"\b(?:great|perfect|helpful|useful|helps?|awesome|brilliant|excellent|nice|cool|interesting|"
+    r"got it|makes sense|very|really|cheers)\b"
+)
+
+
+def is_small_talk(message: str) -> bool:
+    """Whether the user only greets or thanks."""
+    return is_greeting(message if "?" in message else _PRAISE.sub("", message))
 
 
 def remark(text: str) -> Claim:

@@ -1,6 +1,7 @@
 """Who answers a message: the model if it can, and otherwise code, with quotes."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
@@ -10,7 +11,7 @@ from citewell.assistant.answer import Answer
 from citewell.assistant.gate import Gate
 from citewell.assistant.quoting import best_sentences, statements
 from citewell.assistant.references import standalone
-from citewell.assistant.remarks import remark
+from citewell.assistant.remarks import is_small_talk, remark
 from citewell.assistant.tools import Toolbox
 from citewell.control.events import Events
 from citewell.errors import ServiceError
@@ -18,12 +19,16 @@ from citewell.evidence.claims import Claim
 from citewell.evidence.report import Report, Status
 from citewell.inference.language import NoToolsError, ToolCall, UnusableReplyError
 from citewell.inference.reranker import Reranker
-from citewell.loop.local.question import is_greeting, names_in
+from citewell.loop.local.question import names_in
 from citewell.ranking.overlap import unknown_rarity
 from citewell.ranking.relevance import Relevance
 
-_GREETING = "Hello. Ask me a question, and I will answer with quotes from my sources."
-_THANKED = "You are welcome."
+_OFFER = "Ask me a question, and I will answer with quotes from my sources."
+_REPLIES = {
+    r"thank|cheers": "You are welcome.",
+    r"bye": "Goodbye.",
+    r"\b(?:hello|hi|hey|morning|afternoon|evening)\b": f"Hello. {_OFFER}",
+}
 _ASK_BACK = "Which things do you mean? This conversation has not named them yet."
 _IN_DOUBT = "I cannot tell what that refers to. Could you ask again with its name?"
 _NOTHING = "I found nothing that answers this."
@@ -54,7 +59,7 @@ class Responder:
             if agent:
                 self.events.notice("The model gave no answer that held up, so code made this one.")
             answer.add_line(found)
-        elif not (self._asks_back or (answer.claims and is_greeting(self.message))):
+        elif not (self._asks_back or (answer.claims and is_small_talk(self.message))):
             answer.add_line(map(remark, self._excuses()))
 
     @property
@@ -62,7 +67,7 @@ class Responder:
         if self.answer.has_facts:
             failed = any(use.failure for use in self.toolbox.uses)
             return "partial" if self.answer.withheld or self.cut_short or failed else "complete"
-        is_open = self._asks_back and not (self.toolbox.uses or is_greeting(self.message))
+        is_open = self._asks_back and not (self.toolbox.uses or is_small_talk(self.message))
         return "partial" if is_open or not self._has_subject else "no_evidence"
 
     @property
@@ -74,8 +79,8 @@ class Responder:
         """A model that asks back, says that it found nothing or makes small talk has answered."""
         if not self.answer.claims or self.cut_short or (self.toolbox.uses and not self._had_tools):
             return False
-        is_small_talk = routing.asks_nothing(self.message) and not self.toolbox.uses
-        return is_small_talk or not self.answer.withheld
+        is_chatting = routing.asks_nothing(self.message) and not self.toolbox.uses
+        return is_chatting or not self.answer.withheld
 
     @property
     def _asks_back(self) -> bool:
@@ -132,13 +137,14 @@ class Responder:
         if clock.asks_the_date(self.message):
             return statements(*await self.gate.shelf.add([clock.calendar()]))[:1]
         predicate = routing.asked_comparison(self.message)
-        things = names_in(self.message) or self.gate.named
+        things = names_in(self.message) or self.gate.named()
         return await self.gate.rank(predicate, things) if predicate else []
 
     def _excuses(self) -> list[str]:
         if not self._has_subject:
             return [_ASK_BACK]
-        if is_greeting(self.message):
-            return [_THANKED if "thank" in self.message.lower() else _GREETING]
+        if is_small_talk(self.message):
+            replies = (r for cue, r in _REPLIES.items() if re.search(cue, self.message.lower()))
+            return [next(replies, _OFFER)]
         failures = [use.result for use in self.toolbox.uses if use.failure]
         return failures or [_NOTHING if standalone(self.message, self.earlier) else _IN_DOUBT]

@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 from citewell.assistant import catalogue
 from citewell.assistant.outbound import addresses_in
 from citewell.assistant.references import LIKEWISE, PLACES, PRONOUN, standalone
+from citewell.assistant.remarks import is_small_talk
 from citewell.assistant.sums import split_formula
-from citewell.assistant.turns import KIND, tool_uses
+from citewell.assistant.turns import KIND, ToolUse, tool_uses
 from citewell.checks.comparatives import compares
 from citewell.evidence.report import Report
 from citewell.evidence.words import terms
 from citewell.inference.language import ToolCall
-from citewell.loop.local.question import is_greeting, names_in
+from citewell.loop.local.question import names_in
 
 LOOKUP = "lookup"
 
@@ -31,7 +32,15 @@ _WHICH = re.compile(
     r"(?:\W*$|[,:] (?=.* or ))",
     re.IGNORECASE,
 )
-_ONLY_POINTS = re.compile(rf"\W*(?:and|what about|how about) (?:there|that|{PRONOUN})\W*", re.I)
+_ONLY_POINTS = re.compile(
+    rf"\W*(?:(?:and|what about|how about) (?:there|that|{PRONOUN})|"
+    r"(?:(?:what|how)(?:['’]s| is) the )?weather(?: like| there| today| now| right now)*)\W*",
+    re.IGNORECASE,
+)
+# The weather tool knows only the present.
+_NOT_NOW = re.compile(
+    r"\b(?:tomorrow|tonight|yesterday|forecast|(?:this|next|last) \w+|on \w+day|in \d{4})\b", re.I
+)
 _TELLS = re.compile(r"(?:i(?! want| need| would|['’]d)|my|remember|note)\b", re.IGNORECASE)
 _SUM_WORDS = frozenset(terms("calculate compute work please equal tell me exactly result"))
 
@@ -46,32 +55,36 @@ def asked_comparison(message: str) -> str | None:
 
 def asks_nothing(message: str) -> bool:
     """A greeting, or the user telling something: nothing to send to a search engine."""
-    return is_greeting(message) or ("?" not in message and bool(_TELLS.match(message)))
+    return is_small_talk(message) or ("?" not in message and bool(_TELLS.match(message)))
 
 
 def lacks_its_subject(message: str, earlier: Sequence[Report]) -> bool:
     """Whether it points back at things, in a thread that has named none."""
     points_back = asked_comparison(message) or _ONLY_POINTS.fullmatch(message)
     has_named = any(
-        not is_greeting(turn.question) and not lacks_its_subject(turn.question, ())
+        not is_small_talk(turn.question) and not lacks_its_subject(turn.question, ())
         for turn in earlier
     )
     return bool(points_back) and " or " not in message and not has_named
 
 
-def things_named(message: str, earlier: Sequence[Report]) -> list[str]:
-    """Newest first. The towns that were looked up count, as people type them without capitals."""
-    found = names_in(message)
+def things_named(message: str, uses: Sequence[ToolUse], earlier: Sequence[Report]) -> list[str]:
+    """Newest first. `uses` are those for this message."""
+    found = [*names_in(message), *_towns_looked_up(uses)]
     for turn in reversed(earlier):
-        towns = [u.arguments.get("city") for u in tool_uses(turn) if u.sources]
-        found += [str(town).partition(",")[0].title() for town in reversed(towns) if town]
-        found += reversed(names_in(turn.question))
+        found += [*_towns_looked_up(tool_uses(turn)), *reversed(names_in(turn.question))]
     return list(dict.fromkeys(found))
+
+
+def _towns_looked_up(uses: Sequence[ToolUse]) -> list[str]:
+    """People type them without capitals."""
+    towns = (use.arguments.get("city") for use in reversed(uses) if use.sources)
+    return [str(town).partition(",")[0].title() for town in towns if town]
 
 
 def route(message: str, earlier: Sequence[Report], has: Callable[[str], bool]) -> list[ToolCall]:
     """`has` tells which tools the chat has."""
-    if is_greeting(message):
+    if is_small_talk(message):
         return []
     if addresses := addresses_in(message):
         wanted = " ".join(word for word in message.split() if not addresses_in(word))
@@ -92,7 +105,8 @@ def _towns(message: str, earlier: Sequence[Report]) -> list[str]:
     match = _WEATHER.search(message)
     if match is None and catalogue.WEATHER.name in last:
         match = LIKEWISE.fullmatch(message)
-    return re.split(r",? (?:and|or|vs\.?) (?:in )?", match[1]) if match else []
+    towns = re.split(r",? (?:and|or|vs\.?) (?:in )?", match[1]) if match else []
+    return [] if _NOT_NOW.search(message) else towns
 
 
 def _calls(name: str, arguments: Sequence[dict[str, str]]) -> list[ToolCall]:
