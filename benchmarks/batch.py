@@ -17,6 +17,7 @@ import sys
 import tempfile
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,7 +29,7 @@ from tests.fakes.sites import Sites, article
 
 SEARCH_SECONDS, PAGE_SECONDS = 1.0, 0.5
 HOSTS, PAGES, PARAGRAPHS = 20, 5, 8
-ALONE, FEW = 8, 20
+ALONE, FEW = 16, 20
 _SYLLABLES = "ba de fi go ku la me ni po ru".split()
 _MENU = "<nav>" + "".join(f'<a href="/section/{n}">Section {n}</a>' for n in range(100)) + "</nav>"
 
@@ -88,12 +89,13 @@ def serve_web(data, count, pipe):
 
 @dataclass
 class Measured:
-    """`marks` has the seconds and the CPU seconds that had passed as each report came."""
+    """`marks` has the seconds, the CPU seconds and the peak memory as each report came."""
 
     marks: list = field(default_factory=list)
     reports: list = field(default_factory=list)
     seconds: float = 0.0
     megabytes: float = 0.0
+    idle: float = 0.0
 
 
 def family(process):
@@ -101,13 +103,11 @@ def family(process):
 
 
 def watch_memory(process, measured):
-    try:
-        while True:
+    while process.is_running():
+        with suppress(psutil.NoSuchProcess):
             held = sum(one.memory_info().rss for one in family(process))
             measured.megabytes = max(measured.megabytes, held / 1e6)
-            time.sleep(0.25)
-    except psutil.NoSuchProcess:
-        return
+        time.sleep(0.25)
 
 
 def run_batch(count, jobs, base):
@@ -121,21 +121,22 @@ def run_batch(count, jobs, base):
             "CITEWELL_SEARXNG_URL": f"{base}/searxng",
             "CITEWELL_ALLOW_PRIVATE": "1",
         }
-        started = time.perf_counter()
+        started, _ = time.perf_counter(), psutil.cpu_percent()
         with psutil.Popen(command, cwd=folder, env=variables, stdout=subprocess.PIPE) as process:
             threading.Thread(target=watch_memory, args=(process, measured), daemon=True).start()
             for line in process.stdout:
                 cpu = sum(sum(one.cpu_times()[:2]) for one in family(process))
-                measured.marks.append((time.perf_counter() - started, cpu))
+                measured.marks.append((time.perf_counter() - started, cpu, measured.megabytes))
                 measured.reports.append(json.loads(line))
         measured.seconds = time.perf_counter() - started
+        measured.idle = 1 - psutil.cpu_percent() / 100
     return measured
 
 
 def describe(alone, few, many, jobs):
     # From the first report on, so that start-up lowers neither ceiling.
     first, last = alone.marks[0], alone.marks[-1]
-    seconds, cpu = ((b - a) / (ALONE - 1) for a, b in zip(first, last, strict=True))
+    seconds, cpu, _ = ((b - a) / (ALONE - 1) for a, b in zip(first, last, strict=True))
     cores, count = len(psutil.Process().cpu_affinity()), len(many.reports)
     by_jobs, by_cores, rate = 60 * jobs / seconds, 60 * cores / cpu, 60 * count / many.seconds
     right = sum(name("Kest", n) in str(r["sections"][:1]) for n, r in enumerate(many.reports))
@@ -149,6 +150,9 @@ def describe(alone, few, many, jobs):
     )
     print(f"Each: {many.marks[-1][1] / count:.2f} s of CPU, {searches:.1f} searches; {right} right")
     print(f"Peak MB with readers: {few.megabytes:.0f} for {FEW}, {many.megabytes:.0f} for {count}")
+    peaks = (f"{many.marks[n - 1][2]:.0f}" for n in range(FEW, count + 1, FEW))
+    print(f"Peak MB within the {count}, at every {FEW}th report: {', '.join(peaks)}")
+    print(f"The cores were idle for {many.idle:.0%} of its time")
 
 
 def main():
