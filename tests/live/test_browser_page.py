@@ -225,6 +225,12 @@ def test_a_refusal_is_shown_and_the_question_is_kept(page, server):
     expect(form.get_by_label("Question", exact=True)).to_have_value(QUESTION)
 
 
+def test_a_failed_run_names_the_upload_at_fault(page, server):
+    upload = server.upload("blank.md", b"")["id"]
+    page.goto(f"{server.url}/runs/{server.start_run(question=QUESTION, sources=[upload])}")
+    expect(page.locator(".stopped")).to_contain_text("Cannot read blank.md: it is empty.")
+
+
 def test_a_token_is_asked_for_and_a_run_is_followed_across_a_restart(page, home, may_finish):
     page.expected += ["401", "net::ERR_"]
     token = "a-token-for-this-test"

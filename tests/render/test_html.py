@@ -75,6 +75,11 @@ def test_the_file_tells_neither_the_rest_of_a_source_nor_where_it_is_kept():
     assert SECRET not in saved and "/home/ada" not in saved
 
 
+def test_a_folder_that_is_named_by_an_id_is_not_shown():
+    sources = tuple(replace(s, uri=f"/up/{n:016x}/a.md") for n, s in enumerate(REPORT.sources))
+    assert {line.split()[0] for line in texts(view(sources=sources), "byline")} == {"a.md"}
+
+
 def test_a_check_that_was_not_run_is_a_reason_only_when_none_failed():
     skipped = Check("entailment", "not_run", "no model is loaded")
     failed = Check("figures", "failed", "the source says 61", "contradicted")

@@ -143,6 +143,18 @@ def test_a_bad_start_names_its_cause(options, cause):
         serve(**options)
 
 
+def test_port_0_picks_a_free_one_and_names_it(monkeypatch, capsys):
+    def run_server(service, listener, announce, debug):
+        with listener:
+            announce()
+            assert f"at http://127.0.0.1:{listener.getsockname()[1]}\n" in capsys.readouterr().err
+            sys.exit()
+
+    monkeypatch.setattr(hosting, "run_server", run_server)
+    with pytest.raises(SystemExit):
+        serve(port=0)
+
+
 def test_a_port_in_use_is_named(server):
     with pytest.raises(InputError, match=f"port {server.port}"):
         serve(port=server.port)

@@ -9,6 +9,8 @@ from citewell.evidence.report import Report
 from citewell.evidence.sources import Source
 
 _MAILBOX = re.compile(r"\s*<[^<>]*>")
+# Such as that of an upload. It tells a reader nothing.
+_ID_FOLDER = re.compile(r"^[0-9a-f]{16,}/")
 _HOST = re.compile(r"https?://(?:[^/?#]*@)?(?:www\.)?([^/?#]+)", re.IGNORECASE)
 
 
@@ -27,12 +29,8 @@ def without_folders(report: Report) -> Report:
     paths = {s.id: PurePath(s.uri).parts for s in report.sources if PurePath(s.uri).is_absolute()}
     levels = zip(*(path[:-1] for path in paths.values()), strict=False)
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
-    sources = [
-        replace(source, uri="/".join(paths[source.id][shared:][-2:]))
-        if source.id in paths
-        else source
-        for source in report.sources
-    ]
+    names = {key: _ID_FOLDER.sub("", "/".join(path[shared:][-2:])) for key, path in paths.items()}
+    sources = [replace(source, uri=names.get(source.id, source.uri)) for source in report.sources]
     # An audit is named after its file.
     if report.kind == "audit" and PurePath(report.question).is_absolute():
         report = replace(report, question=PurePath(report.question).name)

@@ -52,13 +52,7 @@ def _templates() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(
-        wording=wording,
-        common=common,
-        naming=naming,
-        address_of=address_of,
-        link_to=link_to,
-        signature=SIGNATURE,
-    )
+    templates.globals.update(wording=wording, common=common, naming=naming)
+    templates.globals.update(address_of=address_of, link_to=link_to, signature=SIGNATURE)
     templates.filters.update(shorten=shorten)
     return templates

@@ -10,6 +10,8 @@ import { kindName } from "./words.js";
 
 const RETRY_MS = 2000;
 const LONG_QUESTION = 140;
+// Whoever sent a file knows it by its name alone.
+const UPLOAD_FOLDER = /\S*[/\\]uploads[/\\][0-9a-f]{16}[/\\]/g;
 
 /** Resolves when the run is finished. */
 export async function watch(report) {
@@ -115,7 +117,8 @@ function stoppedForm({ status, error }, resume) {
     status === "failed"
       ? "This run failed"
       : `This run was ${isCancelled ? "cancelled" : "interrupted"}`;
-  const form = build("stopped", { title, detail: isCancelled ? "" : error });
+  const detail = isCancelled ? "" : error?.replace(UPLOAD_FOLDER, "");
+  const form = build("stopped", { title, detail });
   onSubmit(form, resume);
   return form;
 }
