@@ -105,9 +105,13 @@ async def test_prompts_take_arguments_by_name_or_in_order(servers):
         await servers.prompt("restock", [])
 
 
-async def test_a_server_that_does_not_start(servers):
+async def test_a_server_that_does_not_start(servers, address):
     with pytest.raises(InputError, match="Cannot start the MCP server no-such-program:"):
         await servers.connect("no-such-program --key secret", {})
+    with pytest.raises(InputError, match="not valid"):
+        await servers.connect("http://", {})
+    with pytest.raises(ServiceError, match=r"did not answer \(Not Found\)"):
+        await servers.connect(f"{address}/wrong", {})
     with pytest.raises(ServiceError, match=r"did not answer \(no licence\)"):
         await servers.connect("sh -c 'echo no licence >&2'", {})
 

@@ -3,6 +3,7 @@
 Either may hold a key, so no error repeats it.
 """
 
+import logging
 import os
 import re
 import shlex
@@ -10,12 +11,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import IO, TextIO, cast
 
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.oauth import BearerAuth, OAuthError
 from mcp.client.stdio import stdio_client
 
 from citewell.errors import CitewellError, InputError, ServiceError
-from citewell.evidence.sources import is_address
+from citewell.evidence.sources import is_address, is_valid_address
 from citewell.evidence.text import normalise, shorten
 from citewell.web.addresses import host_of
 
@@ -24,6 +25,9 @@ _SECRET = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|DATABASE_URL|_AUTH",
 # Only a name that is kept from commands will do, or they would inherit another server's token.
 _TOKEN_FROM = re.compile(r"token_from=([A-Z0-9_]*(?:TOKEN|KEY)[A-Z0-9_]*)")
 _HOW = 'Put it in a variable with TOKEN or KEY in its name, and give --mcp "URL token_from=NAME".'
+
+# With no handler, the SDK's tracebacks of a server's faults would run through the conversation.
+logging.getLogger("mcp.client").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,8 @@ def parse_target(given: str, environment: Mapping[str, str]) -> Target:
             ) from None
         return Target([program, *arguments])
     address, *rest = given.split()
+    if not is_valid_address(address):
+        raise InputError("The address after --mcp is not valid.")
     if not rest:
         return Target([address])
     if (named := _TOKEN_FROM.fullmatch(" ".join(rest))) is None:
@@ -96,6 +102,7 @@ def not_started(target: Target, error: BaseException, log: IO[str]) -> CitewellE
     if isinstance(error, FileNotFoundError | PermissionError):
         return InputError(f"Cannot start the MCP server {target.label}: {error.strerror}.")
     log.seek(0)
-    last_words = "".join(log.read().strip().splitlines()[-1:]) or type(error).__name__
-    cause = shorten(normalise(last_words), 200).rstrip(".")
+    said = target.without_token(str(error)) if isinstance(error, MCPError) else ""
+    last_words = log.read().strip().rpartition("\n")[2] or said.partition("\n")[0]
+    cause = shorten(normalise(last_words or type(error).__name__), 200).rstrip(".")
     return ServiceError(f"The MCP server {target.label} did not answer ({cause}).")
