@@ -264,6 +264,15 @@ async def test_a_bad_guideline_is_named(world, store, text, problem):
     assert not store.runs.newest_first() and not (world.folder / "research").exists()
 
 
+async def test_a_point_gets_its_own_sentence_however_short(world):
+    world.write("lake.txt", "Lake Orrin is a reservoir in the Tessel Hills. Swimming is banned.")
+    guideline = "# Walks\n\n## Lake Orrin\n- Can you swim?\n\n## Ferries\n\n## Sources\n- lake.txt"
+    world.write("article_guideline.md", guideline)
+    report = await run(world, rounds=0)
+    assert [quote.text for quote in report.quotes()] == ["Swimming is banned."]
+    assert report.gaps == ("No source covers “Ferries”.",)
+
+
 async def test_a_word_guideline(world):
     import docx
 

@@ -22,7 +22,13 @@ _NEARLY_AS_GOOD = 1.5
 def best_sentences(query: str, passage: Passage, excerpts: Excerpts, judge: Judge) -> list[Claim]:
     """A sentence with the query's own words beats one that only restates the topic."""
     ranked = excerpts.statements(query, passage) or excerpts.ranked(query, passage)[:1]
-    ranked = [excerpt for excerpt in ranked if judge.own_words(query, excerpt.text)] or ranked
+    # In "Lake Orrin: Can you swim?", the point counts for more than the section that it is in.
+    point = query.rpartition(": ")[2]
+    if not any(judge.own_words(point, excerpt.text) for excerpt in ranked):
+        short = (e for e in excerpts.ranked(query, passage) if e.text.endswith("."))
+        ranked = [excerpt for excerpt in short if judge.own_words(point, excerpt.text)] or ranked
+    for wanted in (point, query):
+        ranked = [excerpt for excerpt in ranked if judge.own_words(wanted, excerpt.text)] or ranked
     least = ranked[0].score - _NEARLY_AS_GOOD
     best = [excerpt for excerpt in ranked[:_SENTENCES_PER_PASSAGE] if excerpt.score >= least]
     return [excerpts.claim(excerpt) for excerpt in sorted(best, key=lambda e: e.start)]

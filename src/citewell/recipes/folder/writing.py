@@ -26,6 +26,8 @@ class Assignment:
     queries: tuple[str, ...]
 
     def gap(self, need: str) -> str:
+        if need == self.part.subject:
+            return f"No source covers “{self.part.title}”."
         return f"No source covers this, for “{self.part.title}”: {need}"
 
 
