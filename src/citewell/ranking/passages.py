@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from pathlib import PurePath
 
 from citewell.evidence.sentences import Sentence, sentences
@@ -14,12 +15,16 @@ _HARD_SIZE = 1100
 
 _DEFINES = re.compile(r"([^(,;:]{2,80}?)\s*(?:[(,;]| (?:is|was|are|were|refers|means) |是|とは)")
 _NUMBERED = re.compile(r"(\w+): ([A-Z-]*\d+)")
+# A line such as "port (integer)" or "--force", which names what the next paragraph describes.
+_TERM = re.compile(r"([^\s(]{1,50}(?: [^\s(]{1,30}){0,3}?)(?: ?\(.*\)|(?<![.!?:;,。”\"]))$", re.M)
+# These head a box within a section, which goes on after it.
+_ASIDES = frozenset(("Note", "Tip", "Warning", "Caution", "Important"))
 _PRONOUN = re.compile(r"(?:It|This|That|These|Those|There|He|She|They|We|I|In|If|When|For|As)\b")
 
 
 @dataclass(frozen=True)
 class Passage:
-    """`subjects` name what it is about: a title or heading above it, or the thing it defines."""
+    """`subjects` name what it is about: a title or heading above it, or the term it defines."""
 
     source: Source
     start: int
@@ -62,12 +67,10 @@ def each_passage(reading: Reading) -> Iterator[Passage]:
     """One at a time, for a text that may be very large."""
     text, source = reading.snapshot.text, reading.source
     is_first = True
-    for heading, opens_section, group in _groups(text):
+    for heading, topics, group in _groups(text):
         start, end = group[0].start, group[-1].end
         subjects = [source.title, _defined_in(text[start : group[0].end])] if is_first else []
-        if opens_section:
-            subjects.append(heading)
-        distinct = tuple(dict.fromkeys(filter(None, subjects)))
+        distinct = tuple(dict.fromkeys(filter(None, [*subjects, *topics])))
         in_code = group[0].kind == "code"
         yield Passage(source, start, end, text[start:end], heading, distinct, in_code)
         is_first = False
@@ -76,19 +79,35 @@ def each_passage(reading: Reading) -> Iterator[Passage]:
         yield Passage(source, 0, end, text[:end])
 
 
-def _groups(text: str) -> Iterator[tuple[str, bool, list[Sentence]]]:
-    heading, opens_section = "", True
+def _groups(text: str) -> Iterator[tuple[str, list[str], list[Sentence]]]:
+    """Each passage's heading, the heading and term that it is the first under, and its pieces."""
+    heading = ""
+    topics: list[str] = []
     group: list[Sentence] = []
-    for sentence in sentences(text):
-        if group and (sentence.kind == "heading" or _is_full(text, group, sentence)):
-            yield heading, opens_section, group
-            group, opens_section = [], False
-        if sentence.kind == "heading":
-            heading, opens_section = text[sentence.start : sentence.end], True
-        else:
+    for sentence, following in pairwise(chain(sentences(text), [None])):
+        assert sentence
+        term = _term(text, sentence, following)
+        if group and (sentence.kind == "heading" or term or _is_full(text, group, sentence)):
+            yield heading, topics, group
+            topics, group = [], []
+        if sentence.kind != "heading":
+            topics += [term] if term else []
             group.append(sentence)
+        elif (title := text[sentence.start : sentence.end]) not in _ASIDES:
+            heading, topics = title, [title]
     if group:
-        yield heading, opens_section, group
+        yield heading, topics, group
+
+
+def _term(text: str, line: Sentence, following: Sentence | None) -> str | None:
+    """What an entry of a manual or glossary is on, if this line opens one."""
+    if line.kind != "prose" or following is None or following.kind != "prose":
+        return None
+    is_alone = text[line.end] == "\n" and (line.start == 0 or text[line.start - 1] == "\n")
+    if not is_alone or text[following.end - 1] != ".":
+        return None
+    match = _TERM.match(text, line.start, line.end)
+    return match[1] if match else None
 
 
 def _is_full(text: str, group: list[Sentence], following: Sentence) -> bool:

@@ -79,6 +79,12 @@ def test_the_kind_of_thing_asked_for_is_no_name_that_sources_must_have():
         ("How many pumps does it sell?", "It sells pumps.", False),
         ("Who founded Orlex?", "Orlex was founded in Oslo.", False),
         ("Who founded Orlex?", "Ada Berg founded Orlex.", True),
+        ("What is the size of a pump?", "The size of a pump is fixed.", False),
+        ("How often is it oiled?", "It is oiled by hand.", False),
+        ("How often is it oiled?", "It is oiled weekly.", True),
+        ("What does TOP stand for?", "TOP is topical.", False),
+        ("What does TOP stand for?", "We track the Total Output of Pumps.", True),
+        ("What does ORLEX stand for?", "The Orebro Lathe Exchange (ORLEX) is old.", True),
     ],
 )
 def test_an_answer_needs_the_kind_of_thing_asked_for(asked, text, fits):

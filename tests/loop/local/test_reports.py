@@ -166,3 +166,30 @@ def test_a_title_line_is_no_finding():
     report = ask("Give an overview of Larkspur")
     assert report.status == "complete"
     assert not any(claim.text.endswith("(fictional)") for claim in report.claims())
+
+
+SETTINGS = """# Settings
+
+pool_size (integer)
+
+Sets how many pumps may run at once. The default is 12.
+
+## Note
+
+A change needs a restart.
+
+idle_time (integer)
+
+Sets how long a pump may stand still. The default is 90 seconds.
+"""
+
+
+def test_an_entry_of_a_manual_is_quoted_with_its_own_term(tmp_path):
+    (tmp_path / "settings.md").write_text(SETTINGS, encoding="utf-8")
+    report = citewell.research("What is the default for idle_time?", tmp_path)
+    answer = next(report.claims())
+    assert (answer.text, answer.quotes[0].locator) == (
+        "idle_time: The default is 90 seconds.",
+        None,
+    )
+    assert "12" not in summary(report)

@@ -189,6 +189,8 @@ def _widened(excerpt: Excerpt) -> Excerpt:
     after = [(piece, kind) for piece, kind in pieces if piece.start >= excerpt.end]
     if before and before[-1][1] != "code" and _LEANS_BACK.match(excerpt.text):
         excerpt = replace(excerpt, start=before[-1][0].start)
+    if after and excerpt.start == excerpt.passage.start and _term_of(excerpt.passage):
+        excerpt = replace(excerpt, end=max(excerpt.end, pieces[1][0].end))
     if excerpt.text.endswith(":"):
         for piece, kind in after[:_LIST_ITEMS]:
             if kind not in ("item", "row", "field"):
@@ -202,6 +204,8 @@ def _labels(excerpt: Excerpt) -> list[str]:
     passage, stated = excerpt.passage, set(terms(excerpt.text))
     asked = set(needed_terms(excerpt.question))
     labels = []
+    if term := _term_of(passage):
+        return [term] if set(terms(term)) - stated else []
     for label in (passage.name, passage.heading):
         unstated = set(terms(label)) - stated
         leans = label == passage.name and (excerpt.is_fragment or _REFERS_BACK.match(excerpt.text))
@@ -209,6 +213,13 @@ def _labels(excerpt: Excerpt) -> list[str]:
             labels.append(label.rstrip(":"))
             stated |= unstated
     return labels
+
+
+def _term_of(passage: Passage) -> str | None:
+    """The line that opens the passage, if it is the term that the rest describes."""
+    line = passage.text.partition("\n")[0]
+    subjects = (s for s in passage.subjects if s not in passage.context and line.startswith(s))
+    return next(subjects, None) if not line.endswith(".") and line != passage.text else None
 
 
 @lru_cache(maxsize=16)

@@ -15,12 +15,21 @@ _TIME = _pattern(
     r"\d|day\b|\b(?:january|february|march|april|may|june|july|august|september|october|november|"
     r"december|century|after|before|when|once|every|until|if|during|\w+ly|(?:day|week|month|year)s?)\b"
 )
-_ASKS_AMOUNT = _pattern(r"\bhow (?:many|much|long|old|tall|high|far|big|large)\b")
+_ASKS_AMOUNT = _pattern(
+    r"\bhow (?:many|much|long|old|tall|high|far|big|large)\b|^what (?:is|was) the (?:\w+ )?"
+    r"(?:number|size|length|height|weight|price|cost|amount|age|duration|percentage) of\b"
+)
 _AMOUNT = _pattern(
     r"\d|\b(?:no|none|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|"
     r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million|billion|dozen|half|"
     r"twice|free|until|indefinitely|unlimited|an? (?:hour|day|week|month|year))\b"
 )
+_ASKS_FREQUENCY = _pattern(r"\bhow (?:often|frequently)\b")
+_FREQUENCY = _pattern(
+    r"\b(?:every|each|once|never|always|whenever|per|(?:hour|dai|night|week|month|quarter|year)ly|"
+    r"annual(?:ly)?)\b"
+)
+_ASKS_EXPANSION = re.compile(r"\b([A-Z]{2,8})s? (?:stands?|short) for\b")
 _ASKS_PLACE = _pattern(r"^where\b|\bplace of\b|\b(?:what|which) (?:city|town)\b")
 _PLACE = re.compile(
     r"\b(?i:in|at|on|near|from|under|inside|via|(?:moved|sent|goes|went) to)\s(?!\d|a\b)"
@@ -39,6 +48,10 @@ def has_answer_shape(question: str, text: str) -> bool:
         return _TIME.search(news) is not None
     if _ASKS_AMOUNT.search(question):
         return _AMOUNT.search(news) is not None
+    if _ASKS_FREQUENCY.search(question):
+        return bool(_FREQUENCY.search(news) or _AMOUNT.search(news))
+    if short := _ASKS_EXPANSION.search(question):
+        return _spells_out(short[1], text)
     if _ASKS_PLACE.search(question):
         return _PLACE.search(text) is not None
     if _ASKS_PERSON.search(question):
@@ -46,6 +59,12 @@ def has_answer_shape(question: str, text: str) -> bool:
         is_named = any(not _AT_PLACE_OR_TIME.search(text[: name.start]) for name in names)
         return is_named or _ROLE.search(news) is not None
     return True
+
+
+def _spells_out(short: str, text: str) -> bool:
+    initials = r"\w*(?:[ -]\w{1,3})?[ -]".join(short)
+    said = rf"\b(?:stands?|short) for\b|\b{short}s? \(|\({short}s?\)|\b{initials}"
+    return _pattern(said).search(text) is not None
 
 
 def _repeats(text: str, asked: set[str]) -> bool:
