@@ -9,7 +9,7 @@ from citewell.recipes.brief.vocabulary import COMMON
 
 _OTHERS = re.compile(
     r"\b(?:rivals?|competitors?|competition|neighbou?rs?|elsewhere|next door|others|another|"
-    r"the latter|other (?!than)\w+s|(?:market|industry|national|town|city) average|"
+    r"the latter|sister \w+|other (?!than)\w+s|(?:market|industry|national|town|city) average|"
     r"(?:most|many) (?:\w+s )?(?:in|charge|cost)|across the (?:street|road)|"
     r"(?:average|typical) \w+ charges|the (?:going|average|typical) (?:rate|price|fee))\b",
     re.IGNORECASE,
@@ -18,8 +18,8 @@ _WORD = re.compile(r"[^\W\d]+")
 _NOT_DESCRIBING = "the|an?|its|our|their|is|was|are|and|but|while|whereas|at|in|on|of|for|to|with"
 # The words before a noun, back to its article or to the start of its clause.
 _BEFORE = re.compile(
-    r"(?:(?<!\bis )(?<!\bwas )(?P<at>\b(?:at|than) )?\b(?P<article>the|an?|my|your|some) "
-    r"|^|(?<=[;,] )|(?<=\bbut )|(?<=\bwhile )|(?<=\bwhereas ))"
+    r"(?:(?<!\bis )(?<!\bwas )(?P<at>\b(?:at|than|for|try|join) )?"
+    r"\b(?P<article>the|an?|my|your|some) |^|(?<=[;,] )|(?<=\bbut )|(?<=\bwhile )|(?<=\bwhereas ))"
     rf"(?P<describing>(?:(?!(?:{_NOT_DESCRIBING}) )[\w'’-]+ ){{0,3}})$",
     re.IGNORECASE,
 )
@@ -31,6 +31,8 @@ _AFTER = re.compile(
     r"(?:(?P<trades>charges|asks)(?= [^a-z]| (?:only|just|about|from) )|is|are|was|were|has|have|"
     r"does|(?:charge|ask|want|sell|cost|open|close|shut|offer|start|stay)s?)\b"
 )
+# "For a gym membership" speaks of no gym.
+_PHRASE_END = re.compile(r"$|[.,;:)]| (?:for|in|on|at|it|you|and|but|instead)\b")
 _SAME_FIRM = re.compile(r"\b(?:main|whole|entire|same) ", re.IGNORECASE)
 _LONGEST_PHRASE = 80
 
@@ -48,7 +50,7 @@ def others_in(text: str, names: Names) -> Iterator[int]:
         if not (is_firm or (after and after["trades"] and not COMMON.issuperset(terms(noun[0])))):
             continue
         before = _BEFORE.search(text, max(0, noun.start() - _LONGEST_PHRASE), noun.start())
-        if not before or not (after or before["at"]):
+        if not before or not (after or (before["at"] and _PHRASE_END.match(text, noun.end()))):
             continue
         article = (before["article"] or "").lower()
         is_noun = article or (is_firm and noun[0].endswith("s"))

@@ -22,7 +22,7 @@ TIERS = frozenset(
 # What a firm may be called in any trade, with the "one" of "the council one".
 _FIRMS = """firm company business brand chain franchise provider operator vendor supplier retailer
     startup maker shop store supermarket stall kiosk venue place centre center club cafe café
-    restaurant pub hotel clinic practice agency school app platform one"""
+    restaurant pub hotel clinic practice agency school one"""
 FIRMS = frozenset(map(stem, _FIRMS.split()))
 
 _THINGS = """parking customer member guest user client staff reviewer visitor student adult child
