@@ -17,7 +17,8 @@ import httpx2
 import pytest
 from filelock import FileLock
 
-from tests.live.programs import LIVE, from_conda_forge, run, unused_port
+from tests.fakes.server import closed_port
+from tests.live.programs import LIVE, from_conda_forge, run
 
 WEIGHTS = "HuggingFaceTB/SmolLM2-135M-Instruct"
 MODEL = "smollm2-small"
@@ -46,7 +47,7 @@ class Ollama:
 @pytest.fixture(scope="session")
 def ollama(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ollama")
-    with unused_port() as dead_port, _serving(folder, dead_port) as environment:
+    with closed_port() as nowhere, _serving(folder, nowhere) as environment:
         # Test processes each have a server, and share the folder of models.
         with FileLock(LIVE / "ollama-models.lock"):
             _import_model(folder, environment)
@@ -59,9 +60,8 @@ def _program():
 
 
 @contextmanager
-def _serving(folder, dead_port):
+def _serving(folder, nowhere):
     # Cloud features are off, and any other outside request ends at a proxy that is not there.
-    nowhere = f"http://127.0.0.1:{dead_port}"
     environment = {
         "PATH": os.environ["PATH"],
         "HOME": str(folder),

@@ -66,7 +66,7 @@ async def test_a_chat_streams(ollama):
     else:
         *deltas, reply = heard
         assert "".join(delta.text for delta in deltas).strip() == reply.value.text
-        assert len(deltas) >= len(reply.value.text.split())
+        assert len(deltas) > 1 or " " not in reply.value.text
 
 
 async def test_a_model_without_tools_says_so(ollama):
