@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -34,6 +35,12 @@ Model = TypeVar("Model")
 
 _WEB_LIMITS = LocalLimits()
 _reader_pool = cache(ReaderPool)
+
+
+@cache
+def _loader(model: str) -> ThreadPoolExecutor:
+    """Runs that start together wait for one copy, and take no thread that other work needs."""
+    return ThreadPoolExecutor(1, thread_name_prefix="loader")
 
 
 @lru_cache(maxsize=4)
@@ -137,7 +144,7 @@ class Parts:
         if name == "none":
             return None
         try:
-            return await asyncio.to_thread(load, name, self.events)
+            return await asyncio.wrap_future(_loader(name).submit(load, name, self.events))
         except ModelUnavailableError as error:
             self.events.notice(f"The model {error}, so {without}.")
             return None

@@ -104,7 +104,8 @@ for _heading, _summaries in _COMMANDS.items():
 
 
 def main() -> None:
-    # Collecting all that the libraries built would delay the exit by most of a second.
+    # Collecting among all that the libraries build would delay both the start and the exit.
+    gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     _use_utf8()
     arguments = [argument for argument in sys.argv[1:] if argument != "--debug"]

@@ -1,6 +1,7 @@
 """Sentence embeddings, which find a passage that says the same in other words."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from citewell.control.events import Events
 from citewell.inference.encoder import Encoder
-from citewell.inference.local import loaded_once, ready_folder
+from citewell.inference.local import ready_folder
 
 
 class Embedder:
@@ -28,6 +29,6 @@ def load_embedder(name: str, events: Events) -> Embedder:
     return _loaded(ready_folder(name, "int8", events, classifier=False))
 
 
-@loaded_once
+@cache
 def _loaded(folder: Path) -> Embedder:
     return Embedder(Encoder(folder, max_tokens=192), folder.name)

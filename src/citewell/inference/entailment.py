@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from citewell.control.events import Events
 from citewell.errors import InputError
 from citewell.inference.encoder import Encoder
-from citewell.inference.local import loaded_once, ready_folder
+from citewell.inference.local import ready_folder
 
 ANY_LANGUAGE = "any"
 
@@ -62,6 +62,6 @@ def load_entailment(name: str, events: Events, languages: Collection[str] = ("en
     return _loaded(folder, frozenset(code.strip().lower() for code in languages))
 
 
-@loaded_once
+@cache
 def _loaded(folder: Path, languages: frozenset[str]) -> Entailment:
     return Entailment(Encoder(folder, max_tokens=512), languages)

@@ -3,12 +3,9 @@
 import shutil
 import subprocess
 import sys
-import threading
-from collections.abc import Callable
-from functools import cache
 from json import loads
 from pathlib import Path
-from typing import Literal, ParamSpec, TypeVar, cast
+from typing import Literal
 
 from filelock import FileLock
 
@@ -18,23 +15,10 @@ from citewell.evidence.text import sha256
 from citewell.inference.hub import ModelUnavailableError, cache_folder, find_file, is_folder_name
 
 Precision = Literal["float32", "int8"]
-P = ParamSpec("P")
-Model = TypeVar("Model")
 
 _GRAPHS = Path(__file__).parent / "graphs"
 _ONNX_FILES = ("onnx/model.onnx", "model.onnx")
 _FORMAT = 1
-
-
-def loaded_once(load: Callable[P, Model]) -> Callable[P, Model]:
-    """Like `cache`, but runs that start together wait for one copy and do not each load theirs."""
-    cached, lock = cast(Callable[P, Model], cache(load)), threading.Lock()
-
-    def in_turn(*args: P.args, **kwargs: P.kwargs) -> Model:
-        with lock:
-            return cached(*args, **kwargs)
-
-    return in_turn
 
 
 def ready_folder(name: str, precision: Precision, events: Events, *, classifier: bool) -> Path:

@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from citewell.control.events import Events
 from citewell.inference.encoder import Encoder
-from citewell.inference.local import loaded_once, ready_folder
+from citewell.inference.local import ready_folder
 
 _REMEMBERED = 4096
 
@@ -36,6 +37,6 @@ def load_reranker(name: str, events: Events) -> Reranker:
     return _loaded(ready_folder(name, "int8", events, classifier=True))
 
 
-@loaded_once
+@cache
 def _loaded(folder: Path) -> Reranker:
     return Reranker(Encoder(folder, max_tokens=320))
