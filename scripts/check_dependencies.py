@@ -17,7 +17,7 @@ MODULE_PACKAGES = {"piper": "piper-tts"}
 USED_INDIRECTLY = {"python-multipart"}
 PERMISSIVE = re.compile(r"\b(MIT|0?BSD|Apache|ISC|PSF|Python Software|Unlicense|Zlib|CC0)", re.I)
 # Theirs is the MPL 2.0, which binds only changes to their own files.
-FILE_COPYLEFT = {"certifi", "pathspec", "tqdm"}
+FILE_COPYLEFT = {"certifi", "tqdm"}
 # Its source is under Apache-2.0, which its metadata leaves out.
 UNSTATED = {"tokenizers"}
 
