@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citewell.control.cores import usable_cores
+from citewell.inference.workload import Workload
 
 if TYPE_CHECKING:
     from tokenizers import Encoding
@@ -18,7 +19,7 @@ Vector = NDArray[np.float32]
 
 _CORES = min(usable_cores(), 8)
 # For all models together: more inputs at once than there are cores would only add memory.
-_THREADS = ThreadPoolExecutor(_CORES, thread_name_prefix="encoder")
+_WORKLOAD = Workload(_CORES)
 
 
 class Encoder:
@@ -50,9 +51,10 @@ class Encoder:
         """
         encodings = self._tokenizer.encode_batch(list(inputs), encode_special_tokens=True)
         order = sorted(range(len(encodings)), key=lambda place: -len(encodings[place].ids))
-        outputs = _THREADS.map(self._run_one, [encodings[place] for place in order])
+        jobs = [partial(self._run_one, encodings[place]) for place in order]
+        outputs = _WORKLOAD.submit(jobs, sum(len(encoding.ids) for encoding in encodings))
         by_place = dict(zip(order, outputs, strict=True))
-        return [by_place[place] for place in range(len(encodings))]
+        return [by_place[place].result() for place in range(len(encodings))]
 
     def _run_one(self, encoding: "Encoding") -> Vector:
         feed = {
