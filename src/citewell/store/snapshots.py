@@ -80,9 +80,10 @@ class Snapshots:
             )
 
     def _insert(self, snapshot: Snapshot) -> None:
-        self._database.execute(
-            "INSERT INTO texts VALUES (?, ?) ON CONFLICT DO NOTHING", snapshot.sha256, snapshot.text
-        )
+        # Asking first saves copying a large text, or sending it to the server, for nothing.
+        if not self._database.execute("SELECT 1 FROM texts WHERE sha256 = ?", snapshot.sha256):
+            sql = "INSERT INTO texts VALUES (?, ?) ON CONFLICT DO NOTHING"
+            self._database.execute(sql, snapshot.sha256, snapshot.text)
         self._database.execute(
             "INSERT INTO snapshots VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
             snapshot.id,
