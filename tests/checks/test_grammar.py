@@ -55,6 +55,7 @@ def test_a_pronoun_may_mean_the_subject_or_a_name_before_it():
         ("Мост открыт в 1931 году.", "ru"),
         ("Sillan pituus on 412 metriä, kertoo insinööri.", OTHER),
         ("Region: North | 2023: 150", None),
+        ("Leeds covers 552 km², York 272 km².", None),
     ],
 )
 def test_language(text, language):

@@ -244,6 +244,7 @@ def test_a_derived_figure_is_recomputed(read, text, formula, verdict, reason):
     ("source", "claim", "word"),
     [
         ("The firm may open a second plant.", "The firm will open a second plant.", "may"),
+        ("The firm proposes a second plant.", "The firm has a second plant.", "proposes"),
         ("The firm denied that it sold the data.", "The firm sold the data.", "denied"),
         ("Some users reported long delays.", "All users reported long delays.", "Some"),
         ("Tea is associated with poor sleep.", "Tea causes poor sleep.", "associated with"),

@@ -17,7 +17,7 @@ _DOUBT = (
     r"(?-i:may)|might|could(?! not)|possibly|perhaps|probably|likely|allegedly|reportedly"
     r"|supposedly|apparently|rumou?red|(?:expect|project|forecast|predict)(?:s|ed)?(?=[^,;]* to )"
     r"|(?:plan|intend|aim|hope|propose)(?:s|ned|ed|d)? to|(?:appear|seem)(?:s|ed)? to"
-    r"|(?:thought|believed|alleged) to|claim(?:s|ed)? (?:that|to)"
+    r"|(?:thought|believed|alleged) to|claim(?:s|ed)? (?:that|to)|proposes"
 )
 _HEDGE = _any(_DOUBT)
 _DISOWNED = _any(r"den(?:y|ies|ied|ying)|myth|falsely|wrongly|disputed?")

@@ -48,7 +48,7 @@ def language_of(text: str) -> str | None:
     # Each word votes once, or the "per" in every row of a price list would make it Italian.
     votes = {code: len(common.intersection(plain)) for code, common in _COMMON.items()}
     best = max(votes, key=votes.__getitem__)
-    accented = sum(not word.isascii() for word in plain)
+    accented = sum(word.isalpha() and not word.isascii() for word in plain)
     if votes[best] and (best == "en" or votes[best] + accented > 1):
         return best
     return OTHER if accented > max(1, len(plain) / 5) else None
