@@ -193,3 +193,10 @@ def test_an_entry_of_a_manual_is_quoted_with_its_own_term(tmp_path):
         None,
     )
     assert "12" not in summary(report)
+
+
+@pytest.mark.parametrize(("version", "is_known"), [("3.9", True), ("5", False)])
+def test_a_number_elsewhere_in_a_sentence_is_not_part_of_a_name(tmp_path, version, is_known):
+    (tmp_path / "news.md").write_text("Orlex 3.9 was released on October 5, 2020.", "utf-8")
+    report = citewell.research(f"When was Orlex {version} released?", tmp_path)
+    assert (report.status == "complete") is is_known

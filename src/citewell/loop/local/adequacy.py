@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from citewell.evidence.words import STOP_WORDS, stem, terms, words
+from citewell.evidence.words import STOP_WORDS, spaced_terms, stem, terms, words
 from citewell.loop.findings import Note
 from citewell.loop.local.excerpts import Excerpt
 from citewell.loop.local.implied import stated_terms
@@ -30,6 +30,7 @@ _MIN_NAMELESS = -7.0
 
 # A title such as "All of Me" has no term by which it could be looked for.
 _CAPITALISED = re.compile(r"(?<=[a-z] )[A-Z][\w'’]*(?: (?:of )?[A-Z][\w'’]*)+")
+_NUMBERED = re.compile(r"(\w+) (\d\d?) $")
 
 _SHORT_NAME = 3
 _NAME_FOUND = 0.7
@@ -88,6 +89,7 @@ class Adequacy:
         missing = [n for n in names if coverage(terms(n), found, self._rarity) < _NAME_FOUND]
         texts = " ".join(excerpt.passage.in_context for excerpt in excerpts).lower()
         titles = [title for title in _CAPITALISED.findall(question) if not terms(title)]
+        missing += [n for n in names if n not in missing and _is_other_number(n, texts)]
         missing += [title for title in titles if title.lower() not in texts]
         return missing + _mistaken_kinds(question, excerpts, found)
 
@@ -131,6 +133,15 @@ def _unstated(wanted: list[str], text: str) -> list[str]:
     """By how words begin, so that "directed" states "director"."""
     stated = {term[:5] for term in stated_terms(text)}
     return [term for term in wanted if term[:5] not in stated]
+
+
+def _is_other_number(name: str, text: str) -> bool:
+    """The "5" of "October 5" does not make a text one on "Python 5"."""
+    match = _NUMBERED.search(spaced_terms(name))
+    if match is None:
+        return False
+    word, number = match.groups()
+    return not re.search(rf"\b(?:{word} {number}|{number} {word})\b", spaced_terms(text))
 
 
 def _joined(excerpts: Sequence[Excerpt]) -> str:
