@@ -51,7 +51,6 @@ async def open_places(
         if providers:
             names = ", ".join(provider.name for provider in providers)
             parts.events.emit("status", f"Searching the web with {names}")
-            parts.readers.warm()
             no_model = request.model in (None, NO_MODEL)
             searchers.append(WebSearcher(web, budget, passages, journal, spends_all=no_model))
         gatherer = Gatherer(ignoring(request.ignored, searchers), journal, budget, parts.events)

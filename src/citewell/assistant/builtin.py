@@ -45,7 +45,6 @@ class BuiltIn:
 
     async def search_web(self, query: str) -> Result:
         sent = self.outbound.query(query)
-        self.parts.readers.warm()
         outcome, pages = await search_and_read(sent, self.web)
         readings = await self.shelf.add(pages)
         read = await asyncio.to_thread(self._pages, readings, query)

@@ -93,6 +93,7 @@ class ReaderPool:
         self._jobs: queue.SimpleQueue[_Job | None] | None = None
         self._idle: list[_Worker] = []
         self._running: set[_Job] = set()
+        self._is_warm = False
 
     async def read_file(self, path: Path, *, whole_page: bool = False) -> Document:
         try:
@@ -124,6 +125,9 @@ class ReaderPool:
 
     def warm(self) -> None:
         """Gets a worker on each core ready for web pages, without waiting for them."""
+        if self._is_warm:
+            return
+        self._is_warm = True
         for _ in range(self._size):
             self._queued(partial(read_content, _SAMPLE_PAGE, "", None, False, self._limits))
 

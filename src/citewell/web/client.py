@@ -74,6 +74,7 @@ class Web:
         await self._http.aclose()
 
     async def search(self, query: str) -> SearchOutcome:
+        self._pool.warm()
         return await self._searcher.search(query)
 
     async def read(self, url: str, *, typed: bool) -> Reading:
