@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -18,6 +19,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 # Hypothesis also draws on the constants of whichever modules earlier tests happened to import.
 providers._get_local_constants = lambda: providers.Constants()
+# Run in the background of a shell, the tests would hand an ignored Ctrl-C on to their processes.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -112,8 +112,6 @@ def test_ctrl_c_stops_an_answer_but_not_the_chat(world):
         stdin=theirs,
         stdout=theirs,
         stderr=theirs,
-        # A test run in the background of a shell would hand on an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
             wait_for(b"> ")
