@@ -200,3 +200,10 @@ def test_a_number_elsewhere_in_a_sentence_is_not_part_of_a_name(tmp_path, versio
     (tmp_path / "news.md").write_text("Orlex 3.9 was released on October 5, 2020.", "utf-8")
     report = citewell.research(f"When was Orlex {version} released?", tmp_path)
     assert (report.status == "complete") is is_known
+
+
+def test_a_count_of_the_thing_asked_about_beats_any_other_figure(tmp_path):
+    text = "# Orlex\n\nOrlex has its shops open 6 days a week. The firm runs three shops in Oslo."
+    (tmp_path / "shops.md").write_text(text, encoding="utf-8")
+    report = citewell.research("How many shops does Orlex have?", tmp_path)
+    assert "three shops" in next(report.claims()).text

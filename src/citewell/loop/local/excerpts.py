@@ -11,7 +11,7 @@ from citewell.evidence.sources import Quote, Reading, Source
 from citewell.evidence.words import terms
 from citewell.loop.local.implied import stated_terms
 from citewell.loop.local.question import needed_terms
-from citewell.loop.local.shapes import has_answer_shape
+from citewell.loop.local.shapes import counts_what_is_asked, has_answer_shape
 from citewell.ranking.overlap import coverage
 from citewell.ranking.passages import Passage
 from citewell.ranking.relevance import Relevance
@@ -21,6 +21,7 @@ _LIST_ITEMS = 8
 _STATEMENT_TERMS = 5
 _TITLE_TERMS = 7
 _OPENING_BONUS = 1.0
+_COUNT_BONUS = 6.0
 _SAME_WORDING = 0.95
 _LEANS_BACK = re.compile(
     r"(?:It|Its|This(?! (?:document|paper|report|proposal|[A-Z]))|That|These|Those|They|Their|"
@@ -131,7 +132,9 @@ class Excerpts:
         scores = self._relevance.score(question, texts)
         # The sentence that opens a section usually states its main point.
         scores = [
-            score + _OPENING_BONUS * e.opens_section
+            score
+            + _OPENING_BONUS * e.opens_section
+            + _COUNT_BONUS * counts_what_is_asked(question, e.text)
             for e, score in zip(shortlist, scores, strict=True)
         ]
         scored = [

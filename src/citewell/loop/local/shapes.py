@@ -24,6 +24,7 @@ _AMOUNT = _pattern(
     r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|million|billion|dozen|half|"
     r"twice|free|until|indefinitely|unlimited|an? (?:hour|day|week|month|year))\b"
 )
+_ASKS_COUNT = _pattern(r"\bhow many (\w+)")
 _ASKS_FREQUENCY = _pattern(r"\bhow (?:often|frequently)\b")
 _FREQUENCY = _pattern(
     r"\b(?:every|each|once|never|always|whenever|per|(?:hour|dai|night|week|month|quarter|year)ly|"
@@ -59,6 +60,16 @@ def has_answer_shape(question: str, text: str) -> bool:
         is_named = any(not _AT_PLACE_OR_TIME.search(text[: name.start]) for name in names)
         return is_named or _ROLE.search(news) is not None
     return True
+
+
+def counts_what_is_asked(question: str, text: str) -> bool:
+    """As "three small shops" does for "How many shops?", and "shops open 6 days" does not."""
+    asked = _ASKS_COUNT.search(question)
+    if asked is None or not (things := terms(asked[1])):
+        return False
+    pieces = text.split()
+    places = (place for place, piece in enumerate(pieces) if terms(piece) == things)
+    return any(_AMOUNT.search(" ".join(pieces[max(0, place - 2) : place])) for place in places)
 
 
 def _spells_out(short: str, text: str) -> bool:
