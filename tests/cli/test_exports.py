@@ -134,3 +134,54 @@ def test_if_saving_fails_the_report_is_printed_and_the_old_file_kept(monkeypatch
     assert str(result.exception).startswith("The disk is full.")
     assert str(result.exception).endswith(f"citewell show {stored.id} -o FILE.pdf")
     assert Path("report.pdf").read_text() == "old"
+
+
+def test_no_command_saves_over_a_source(store):
+    Path("draft.md").write_text(LONG)
+    Path("outside.md").write_text("Trams run at night.")
+    Path("docs/linked.md").symlink_to("../outside.md")
+    Path("alias.md").symlink_to("docs/bridge.md")
+    Path("docs/.unread.md").write_text("Mine.")
+    Path("docs/talk.mp3").write_text("Mine.")
+    made = as_json(*RESEARCH)["id"]
+    post, audit = as_json("post", made)["id"], as_json("verify", "draft.md", "--source", "docs")
+    before = {path: path.read_bytes() for path in Path().rglob("*.m*")}
+    on_run = [(name, made) for name in ("show", "post", "podcast", "resume", "recheck")]
+    commands = [
+        *((*command, "-o") for command in on_run),
+        (*RESEARCH, "-o"),
+        (*RESEARCH, "--post"),
+        ("resume", made, "--podcast"),
+        ("show", post, "-o"),
+        ("show", made, "--source", "S1", "-o"),
+        ("brief", "bridges", "--competitor", "Harbour", "--in", "docs", "-o"),
+        ("verify", "draft.md", "--source", "docs", "-o"),
+    ]
+    names = ["docs/bridge.md", "alias.md", "outside.md", "docs/.unread.md"]
+    cases = [(*command, name) for command in commands for name in names[:2]]
+    cases += [(*RESEARCH, "-o", name) for name in names[2:]]
+    cases += [
+        ("podcast", made, "-o", "docs/talk.mp3"),
+        ("show", audit["id"], "-o", "draft.md"),
+        (*RESEARCH, "--instructions", "draft.md", "-o", "draft.md"),
+        ("research", "How long?", "--in", "draft.md", "-o", "draft.md"),
+    ]
+    for arguments in cases:
+        with pytest.raises(InputError, match=r"Cannot write .* Choose another name"):
+            run(*arguments)
+    assert len(store.runs.newest_first()) == 3
+    assert before == {path: path.read_bytes() for path in before}
+
+
+def test_its_own_files_in_a_researched_folder_can_be_saved_again():
+    made = as_json(*RESEARCH)["id"]
+    commands = [("show", made, "-o", f"docs/report{suffix}") for suffix in suffixes("research")]
+    commands += [(*RESEARCH, "-o", "docs/report.md"), ("post", made, "-o", "docs/post.txt")]
+    for arguments in commands * 2:
+        assert run(*arguments).exit_code == 0
+
+
+def test_a_link_given_as_the_destination_is_followed():
+    Path("link.md").symlink_to("report.md")
+    run(*RESEARCH, "-o", "link.md")
+    assert Path("link.md").is_symlink() and LONG in Path("report.md").read_text()

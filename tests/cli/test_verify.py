@@ -50,7 +50,7 @@ def test_a_recheck_fails_once_a_quote_is_lost():
         (["missing.md"], "Cannot read missing.md: No such file"),
         (["."], "Cannot read .: "),
         (["notes.md", "--source", "missing"], "no file or folder missing"),
-        (["notes.md", "-o", "notes.md"], "the audit reads it"),
+        (["notes.md", "-o", "notes.md"], "the run reads it"),
         (["http://127.0.0.1/report"], "takes a file"),
     ],
 )

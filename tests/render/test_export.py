@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 
@@ -52,3 +53,28 @@ def test_a_failed_write_leaves_nothing_behind():
 @pytest.mark.parametrize("status", ["no_evidence", "failed"])
 def test_a_run_with_no_claims_can_be_saved(suffix, status):
     assert render(report_of(sections=(), sources=(), status=status), suffix, reading_of)
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_a_replaced_file_keeps_its_permissions(mode):
+    (path := Path("report.md")).touch()
+    path.chmod(mode)
+    write_atomically(path, b"new")
+    assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"new", mode)
+
+
+@pytest.mark.parametrize("through_link", [True, False])
+def test_a_link_is_followed_only_on_request(through_link):
+    Path("target.md").write_text("old")
+    (link := Path("link.md")).symlink_to("target.md")
+    write_atomically(link, b"new", through_link=through_link)
+    assert (link.read_text(), link.is_symlink()) == ("new", through_link)
+    assert Path("target.md").read_text() == ("new" if through_link else "old")
+
+
+def test_only_a_regular_file_is_replaced():
+    os.mkfifo("pipe")
+    Path("link.md").symlink_to("pipe")
+    with pytest.raises(InputError, match="not a regular file"):
+        write_atomically(Path("link.md"), b"new", through_link=True)
+    assert Path("pipe").is_fifo()

@@ -62,8 +62,8 @@ def brief(
         --competitor "Blue Fern" --competitor Tamper
     """
     from citewell.api.brief import AS_IN_RESEARCH, BriefRequest, start_brief
+    from citewell.cli.destination import check_output
     from citewell.cli.request import request_from
-    from citewell.render.export import check_destination
 
     research = request_from(context.params)
     columns = [name for given in compare or () for name in given.strip(" ,").split(",")]
@@ -76,7 +76,6 @@ def brief(
         max_competitors=max_competitors,
         **{name: getattr(research, name) for name in AS_IN_RESEARCH},
     )
-    if output:
-        check_destination(output, "brief")
+    check_output(output, research.sources, "brief")
     suggest_model(model, quiet)
     conclude(attend(partial(start_brief, request), quiet), as_json, output, quiet)

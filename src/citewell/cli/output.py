@@ -33,7 +33,7 @@ def _save(report: Report, output: Path) -> list[str]:
     remarks = [f"Saved to {output}"]
     try:
         data = render(report, output.suffix, configured_store().snapshots.reading, remarks.append)
-        write_atomically(output, data)
+        write_atomically(output, data, through_link=True)
     except Exception as error:
         again = f"citewell show {report.id} -o FILE{output.suffix}"
         raise InputError(

@@ -36,7 +36,9 @@ def podcast(
     citewell podcast 3f2a
     citewell podcast 3f2a --minutes 3 -o episode.mp3
     """
-    Sequel(podcast=output).check()
+    from citewell.cli.destination import sources_of
+
+    Sequel(podcast=output).check(sources_of(run))
     deliver_retold(attend(partial(_episode, run, minutes, model), quiet), as_json, output, quiet)
 
 

@@ -41,7 +41,9 @@ def post(
     citewell post 3f2a
     citewell post 3f2a --for x -o post.txt
     """
-    Sequel(post=output).check()
+    from citewell.cli.destination import sources_of
+
+    Sequel(post=output).check(sources_of(run))
     deliver_retold(attend(partial(_post, run, platform, model), quiet), as_json, output, quiet)
 
 

@@ -58,14 +58,14 @@ def research(
     citewell research "Compare heat pumps and boilers" --model anthropic
     """
     from citewell.api.research import start_research
+    from citewell.cli.destination import check_output
     from citewell.cli.request import request_from
-    from citewell.render.export import check_destination
 
     request = replace(request_from(context.params), question=question, review=review)
-    if output:
-        check_destination(output)
+    read = [*request.sources, str(instructions or "")]
+    check_output(output, read)
     sequel = Sequel(podcast, post)
-    sequel.check(output)
+    sequel.check(read, output)
     suggest_model(model, quiet)
     if not (as_json or quiet) and all(s and s.isatty() for s in (sys.stdin, sys.stderr)):
         request = _with_scope(request)

@@ -32,11 +32,10 @@ def resume(
     citewell resume 3f2a --feedback "also cover running costs"
     """
     from citewell.api.resume import resume_run
-    from citewell.render.export import check_destination
+    from citewell.cli.destination import check_output, sources_of
 
-    if output:
-        check_destination(output, configured_store().runs.get(run).kind)
+    check_output(output, sources_of(run), configured_store().runs.get(run).kind)
     sequel = Sequel(podcast, post)
-    sequel.check(output)
+    sequel.check(sources_of(run), output)
     report = attend(partial(resume_run, run, feedback=feedback), quiet)
     conclude(report, as_json, output, quiet, sequel)

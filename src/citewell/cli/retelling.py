@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -27,14 +27,15 @@ class Sequel:
     podcast: Path | None = None
     post: Path | None = None
 
-    def check(self, report_file: Path | None = None) -> None:
+    def check(self, sources: Iterable[str], report_file: Path | None = None) -> None:
         """Fails before any work for a file that could not be written after it."""
         files = [report_file] if report_file else []
+        read = list(sources) if self.podcast or self.post else []
         if self.podcast:
-            _check_writable(self.podcast, (*_AUDIO, *_TEXT))
+            _check_writable(self.podcast, (*_AUDIO, *_TEXT), read)
             files += dict.fromkeys([self.podcast, _text_file(self.podcast)])
         if self.post:
-            _check_writable(self.post, _TEXT)
+            _check_writable(self.post, _TEXT, read)
             files.append(self.post)
         places = [os.path.realpath(file) for file in files]
         if twice := [f for f, place in zip(files, places, strict=True) if places.count(place) > 1]:
@@ -69,14 +70,15 @@ def save(made: "Report", file: Path, quiet: bool) -> None:
 
     text_file = _text_file(file)
     text = to_json_text(made) if file.suffix.lower() == ".json" else published(made)
-    write_atomically(text_file, text.encode())
+    write_atomically(text_file, text.encode(), through_link=True)
     what = "script and show notes" if made.kind == "podcast" else "post"
     print(f"Saved the {what} to {text_file} (run {made.id})", file=sys.stderr)
     if made.kind == "post":
         _warn_if_among_sources(made, file)
     if text_file != file:
         try:
-            write_atomically(file, attend(partial(_record, made, file.suffix), quiet))
+            audio = attend(partial(_record, made, file.suffix), quiet)
+            write_atomically(file, audio, through_link=True)
         except CitewellError:
             print(f"To record it later: citewell podcast {made.id} -o {file}", file=sys.stderr)
             raise
@@ -117,11 +119,13 @@ def _text_file(file: Path) -> Path:
     return file.with_suffix(".script.md") if file.suffix.lower() in _AUDIO else file
 
 
-def _check_writable(file: Path, suffixes: Sequence[str]) -> None:
-    from citewell.render.export import check_destination
+def _check_writable(file: Path, suffixes: Sequence[str], sources: Sequence[str]) -> None:
+    from citewell.cli.destination import check_output, spare_sources
 
     if file.suffix.lower() not in suffixes:
         raise InputError(f"Cannot write {file}: its extension must be {', '.join(suffixes)}.")
     if os.path.isdir(file):  # noqa: PTH112 (`is_dir` raises for a name that is too long)
         raise InputError(f"Cannot write {file}: it is a folder.")
-    check_destination(_text_file(file))
+    check_output(text_file := _text_file(file), sources)
+    if text_file != file:
+        spare_sources(file, sources, told_by=text_file)

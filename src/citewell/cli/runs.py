@@ -50,19 +50,20 @@ def show(
     citewell show 3f2a -o bundle.zip
     citewell show 3f2a --source S1
     """
+    from citewell.cli.destination import check_output, sources_of, spare_sources
     from citewell.cli.output import deliver, print_json
-    from citewell.render.export import check_destination, write_atomically
+    from citewell.render.export import write_atomically
 
     store = configured_store()
     report = store.runs.report(run)
     if source is None:
-        if output:
-            check_destination(output, report.kind)
+        check_output(output, sources_of(run), report.kind)
         deliver(report, as_json, output)
         return
     snapshot = store.snapshots.reading(report.source(source.upper())).snapshot
     if output:
-        write_atomically(output, snapshot.text.encode())
+        spare_sources(output, sources_of(run))
+        write_atomically(output, snapshot.text.encode(), through_link=True)
     if as_json:
         print_json({"sha256": snapshot.sha256, "text": snapshot.text})
     else:

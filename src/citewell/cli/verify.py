@@ -47,17 +47,14 @@ def verify(
     citewell verify bundle.zip
     """
     from citewell.api.audit import start_audit
+    from citewell.cli.destination import check_output
     from citewell.cli.output import deliver
     from citewell.evidence.sources import is_address
     from citewell.recipes.audit.score import passes
-    from citewell.render.export import check_destination
 
     if is_address(file):
         raise InputError(f"verify takes a file. Save {file} and give its path.")
-    if output:
-        check_destination(output)
-        if output.resolve() in (Path(name).resolve() for name in (file, *(source or ()))):
-            raise InputError(f"Cannot write {output}: the audit reads it.")
+    check_output(output, [file, *(source or ())])
     report = sys.stdin.buffer if file == "-" else Path(file)
     audit = attend(partial(start_audit, report, source or (), not no_fetch, model=model), quiet)
     deliver(audit, as_json, output)
@@ -77,12 +74,11 @@ def recheck(
     citewell recheck 3f2a -o changes.md
     """
     from citewell.api.audit import start_recheck
+    from citewell.cli.destination import check_output, sources_of
     from citewell.cli.output import deliver
     from citewell.recipes.recheck import holds
-    from citewell.render.export import check_destination
 
-    if output:
-        check_destination(output)
+    check_output(output, sources_of(run))
     report = attend(partial(start_recheck, run), quiet)
     deliver(report, as_json, output)
     if not holds(report):

@@ -4,7 +4,8 @@ import json
 import os
 import secrets
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -39,16 +40,9 @@ def suffixes(kind: str) -> list[str]:
 def check_destination(path: Path, kind: str = "research") -> None:
     """Fails before a run starts for a file that could not be written after it."""
     _check_format(path.suffix.lower(), kind, str(path))
-    try:
-        if stat.S_ISDIR(path.stat().st_mode):
-            raise InputError(f"Cannot write {path}: it is a folder.")
-        if not os.access(path, os.W_OK):
+    with _draft_for(path, Path(os.path.realpath(path)), b""):
+        if path.exists() and not os.access(path, os.W_OK):
             raise InputError(f"Cannot write {path}: it is read-only.")
-    except FileNotFoundError:
-        pass
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
-    _write_beside(path, b"").unlink()
 
 
 def render(
@@ -100,21 +94,54 @@ def _check_format(suffix: str, kind: str, name: str) -> None:
         raise missing_extra("pdf", "Writing a PDF")
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    draft = _write_beside(path, data)
-    try:
-        draft.replace(path)
-    except OSError as error:
-        draft.unlink()
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+def write_atomically(path: Path, data: bytes, *, through_link: bool = False) -> None:
+    """A file that is replaced keeps its permissions.
+
+    `through_link` is for a name that a person gave. Otherwise a link is itself replaced, so that
+    one left in a folder cannot lead Citewell's own files over others.
+    """
+    target = Path(os.path.realpath(path)) if through_link else path
+    with _draft_for(path, target, data) as draft:
+        draft.replace(target)
 
 
-def _write_beside(path: Path, data: bytes) -> Path:
-    draft = path.with_name(f".{secrets.token_hex(4)}.citewell")
+@contextmanager
+def _draft_for(path: Path, target: Path, data: bytes) -> Iterator[Path]:
+    """A file beside `target` to take its place. Errors name `path`."""
+    draft = target.with_name(f".{secrets.token_hex(4)}.citewell")
     try:
+        old = _existing(path)
+        draft.touch(0o600 if old else 0o666, exist_ok=False)
         draft.write_bytes(data)
+        if old:
+            _take_access(draft, old)
+        yield draft
     except OSError as error:
-        if os.path.lexists(draft):
-            draft.unlink()
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
-    return draft
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _existing(path: Path) -> os.stat_result | None:
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        what = "a folder" if stat.S_ISDIR(status.st_mode) else "not a regular file"
+        raise InputError(f"Cannot write {path}: it is {what}.")
+    return status
+
+
+def _take_access(draft: Path, old: os.stat_result) -> None:
+    """What the old file allowed its group is not given to another group."""
+    mode = old.st_mode & 0o777
+    if draft.stat().st_gid != old.st_gid:
+        try:
+            os.chown(draft, -1, old.st_gid)
+        except OSError:
+            mode &= ~stat.S_IRWXG
+    # Some file systems have no permissions to set.
+    with suppress(OSError):
+        draft.chmod(mode)
