@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,18 @@ def test_each_question_gets_a_report_and_a_row(batch, engine):
     assert "Berwick Bridge is 412 m long" in outcome.out
     assert "Passed over row 4" in outcome.err
     assert "[2/2] complete" in outcome.err
+
+
+def test_only_a_batchs_own_summary_is_replaced(batch, engine):
+    FOLDER.mkdir()
+    (path := FOLDER / "summary.csv").write_text("Month,Sales\n")
+    outcome = batch(THREE)
+    assert (outcome.status, asked(engine), path.read_text()) == (2, [], "Month,Sales\n")
+    assert "not a batch's summary" in outcome.err
+    path.unlink()
+    batch(THREE[:1])
+    path.write_text(path.read_text("utf-8-sig").replace(",", ";"), "utf-8")
+    assert (batch(THREE).status, column(summary(), "question")) == (0, THREE)
 
 
 def test_standard_input_and_another_format(batch, monkeypatch):
@@ -135,6 +148,21 @@ def test_one_budget_is_for_all_questions_and_all_reruns(batch, reports, engine):
     outcome = batch(MANY[:6], "--budget", str(6 * Tavily.price))
     assert (column(summary(), "status"), asked(engine)) == (["complete"] * 6, MANY[:6])
     assert f"${3 * Tavily.price:g} spent before" in outcome.err
+
+
+def test_a_question_that_gets_a_second_turn_has_one_line(batch, monkeypatch):
+    turns = iter([True])
+    monkeypatch.setattr("citewell.api.batch.lacked_money", lambda _: next(turns, False))
+    finish = batch_runs.BatchRuns.finish
+
+    async def cut_short_once(self, question, queue):
+        report = await finish(self, question, queue)
+        return replace(report, status=next(statuses))
+
+    statuses = iter(["partial", "complete"])
+    monkeypatch.setattr(batch_runs.BatchRuns, "finish", cut_short_once)
+    lines = [line for line in batch(MANY[:1]).err.splitlines() if line.startswith("[")]
+    assert [line.split()[:2] for line in lines] == [["[1/1]", "complete"]]
 
 
 def test_a_larger_budget_finishes_a_report_that_was_cut_short(reports, engine, monkeypatch):

@@ -139,14 +139,14 @@ class Batch:
             await parts.checker()
 
     async def _research(self, questions: list[str], jobs: int) -> Dispatcher:
-        ended: dict[str, str] = {}
+        ended: set[str] = set()
 
         async def attempt(question: str) -> Ending:
             ending = await patiently(partial(self._attempt, question, queue), self._events)
-            status = self.results.entry(question).status
-            if status not in ("queued", ended.get(question)):
-                ended[question] = status
-                self._show(question, status, len(ended), len(questions))
+            # One that the budget cut short has not ended: it may get another turn.
+            if not ending.lacked_money:
+                ended.add(question)
+                self._show(question, len(ended), len(questions))
             if not ending.error:
                 await patiently(partial(asyncio.to_thread, self._deliver_in_order), self._events)
             return ending
@@ -180,11 +180,11 @@ class Batch:
         spent = await patiently(partial(asyncio.to_thread, self.spent), self._events)
         return self._request.budget - spent
 
-    def _show(self, question: str, status: str, done: int, total: int) -> None:
+    def _show(self, question: str, done: int, total: int) -> None:
         place = f"[{done:{len(str(total))}}/{total}]"
         # Until there is a report, the cause may be one that stops the batch and is told then.
         error = self.results.errors.get(question) if self.results.has_reports else None
-        line = f"{place} {status:11} {shorten(question, 70)}"
+        line = f"{place} {self.results.entry(question).status:11} {shorten(question, 70)}"
         self._events.emit("status", line, str(error or ""))
         self._events.progress("Researching", done, total)
 

@@ -20,6 +20,8 @@ SUMMARY = "summary.csv"
 _IGNORE_ALL = "# These reports are inside a researched folder. This keeps them out of it.\n*\n"
 _ID_BYTES = 30
 _WORDS_BYTES = 70
+_HEADER_BYTES = 4096
+_NAME = re.compile(rb"\w+")
 
 
 class ReportFolder:
@@ -43,6 +45,11 @@ class ReportFolder:
         except OSError as error:
             raise InputError(f"Cannot make the folder {self.path}: {error.strerror}.") from error
         check_destination(self.path / f"report{self._suffix}")
+        if not _may_replace(summary := self.path / SUMMARY):
+            raise InputError(
+                f"{summary} is not a batch's summary, and would be replaced. "
+                "Move it, or give another folder with -o."
+            )
 
     def save(self, question: Question, report: Report) -> str:
         """Returns the file's name. A file that has this report stays, with any edits to it."""
@@ -54,6 +61,18 @@ class ReportFolder:
 
     def save_summary(self, entries: Sequence[Entry]) -> None:
         write_atomically(self.path / SUMMARY, summary_csv(entries))
+
+
+def _may_replace(summary: Path) -> bool:
+    """By the names of its columns, which outlast being saved again from a spreadsheet."""
+    try:
+        if not summary.is_file():
+            return not summary.exists()
+        with summary.open("rb") as file:
+            header = file.readline(_HEADER_BYTES)
+    except OSError:
+        return False
+    return not header or set(_NAME.findall(header)) >= set(_NAME.findall(summary_csv([])))
 
 
 def is_within(path: Path, sources: Sequence[str]) -> bool:
