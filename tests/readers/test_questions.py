@@ -118,6 +118,29 @@ def test_all_that_is_passed_over_or_guessed_is_told():
     assert texts(f"Ask\n{A}\n{B}", column="ask") == [A, B]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Company,Priority\nNorvik Marine,high\nHarbour Pantry,low",
+        "firm;staff\nNorvik Marine;610\nHarbour Pantry;12",
+    ],
+)
+def test_names_above_tags_or_figures_are_a_header(content):
+    assert texts(content) == ["Norvik Marine", "Harbour Pantry"]
+
+
+def test_a_first_row_like_the_others_is_kept_with_a_remark():
+    found = read("Orlex,high\nNorvik Marine,high\nHarbour Pantry,low")
+    assert found.questions[0].text == "Orlex"
+    assert 'Took row 1 ("Orlex") as a question' in found.remarks[-1]
+
+
+def test_numbers_come_off_where_only_some_lines_have_them():
+    plain = [C, "3.6 million went where?", "Q3 sales were what?", "1984. Who wrote it?", C]
+    assert texts("\n".join([f"1. {A}", f"2) {B}", *plain])) == [A, B, *plain]
+    assert texts("\n".join(["1. FC Köln won when?", *plain]))[0] == "1. FC Köln won when?"
+
+
 def test_repeats_are_kept():
     assert texts(f"{A}\n{B}\n{A}") == [A, B, A]
 

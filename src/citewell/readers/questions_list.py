@@ -14,6 +14,7 @@ _NUMBER = (
 )
 _MARKER = re.compile(rf"\s*(?:{_BULLET}|{_NUMBER})")
 _BULLETED = re.compile(rf"\s*{_BULLET}")
+_COUNTED = re.compile(rf"\s*(?:{_BULLET}|\(?\d{{1,3}}[.)]\s+)")
 _RULE = re.compile(r'[\s\-–—=_*•,;:|"]*')
 _COMMENT = re.compile(r"\s*(?:#+|//)\s")
 
@@ -58,15 +59,25 @@ class Questions:
         shown = shorten(", ".join(row.filled), 60)
         self.remarks.append(f'Passed over {row.place} ("{shown}"), {reason}.')
 
+    def doubt_the_first(self) -> None:
+        first = self.questions[0]
+        self.remarks.append(
+            f'Took {first.place} ("{shorten(first.text, 60)}") as a question. '
+            "If it is a header, give it as --column."
+        )
+
 
 def from_lines(rows: list[Row], may_have_title: bool) -> Questions:
     """Each row has one cell. Empty rows are included, as a title may stand apart by one."""
     found = Questions()
     lines = [row for row in rows if not row.is_blank]
     is_list = 2 * sum(bool(_MARKER.match(row.cells[0])) for row in lines) >= len(lines)
+    # Among plain lines, one number alone may belong to its question, as in "1. FC Köln".
+    is_counted = sum(bool(_COUNTED.match(row.cells[0])) for row in lines) > 1
+    markers = _MARKER if is_list else _COUNTED if is_counted else _BULLETED
     for row in _with_wrapped_lines_joined(lines) if is_list else lines:
         text = row.cell(0)
-        marker = (_MARKER if is_list else _BULLETED).match(text)
+        marker = markers.match(text)
         if not marker and _is_heading(text):
             found.pass_over(row, "as a heading or comment")
         elif may_have_title and not (marker or found.questions) and _is_title(row, rows, is_list):
@@ -74,7 +85,9 @@ def from_lines(rows: list[Row], may_have_title: bool) -> Questions:
         else:
             found.questions.append(Question(text[marker.end() if marker else 0 :], row.place))
     if may_have_title:
-        _remark_on_possible_header(found)
+        asked = [is_asked(question.text) for question in found.questions]
+        if len(asked) > 1 and not asked[0] and all(asked[1:]):
+            found.doubt_the_first()
     return found
 
 
@@ -104,13 +117,3 @@ def _is_title(row: Row, rows: list[Row], is_list: bool) -> bool:
         all(map(is_asked, filter(None, below))),
     ]
     return is_list or sum(signs) > 1
-
-
-def _remark_on_possible_header(found: Questions) -> None:
-    asked = [is_asked(question.text) for question in found.questions]
-    if len(asked) > 1 and not asked[0] and all(asked[1:]):
-        first = found.questions[0]
-        found.remarks.append(
-            f'Took {first.place} ("{shorten(first.text, 60)}") as a question. '
-            "If it is a header, give it as --column."
-        )

@@ -43,6 +43,8 @@ class Table:
         header = None if at is None else self.rows[at]
         body = Table(self.rows[start + (header is not None) :], self.separator)
         found.extend(body.under(header, wanted))
+        if header is None and found.questions and _may_be_names(self.rows[start]):
+            found.doubt_the_first()
         return found
 
     def under(self, header: Row | None, wanted: str | None) -> Questions:
@@ -121,15 +123,18 @@ class Table:
         return next((n for n, c in enumerate(filled) if len(c) > 1 or any(map(is_asked, c))), 0)
 
     def _is_unknown_header(self, at: int) -> bool:
-        """Short names stand above a column of questions or of ids."""
+        """Short names stand above a column of questions, ids, figures or tags."""
         if at >= len(self.rows):
             return False
         first, below = self.rows[at], Table(self.rows[at + 1 :])
-        if any(len(c.split()) > _HEADER_WORDS or _IDENTIFIER.fullmatch(c) for c in first.filled):
+        if not _is_short_text(first):
             return False
         above_questions = any(not is_asked(first.cell(n)) for n in below._asked_columns())
         has_ids = _unnamed_ids(list(filter(_has_text, below.rows))) is not None
-        return above_questions or (has_ids and bool(first.cell(0)))
+        above_values = _may_be_names(first) and any(
+            _heads(first.cell(n), below._cells(n)) for n in _used_columns([first])
+        )
+        return above_questions or above_values or (has_ids and bool(first.cell(0)))
 
     def _column(self, header: Row | None, wanted: str | None) -> int:
         named = named_columns(header.cells, wanted, loosely=True) if header else []
@@ -186,6 +191,20 @@ class Table:
 
 def _has_text(row: Row) -> bool:
     return not row.is_blank
+
+
+def _is_short_text(row: Row) -> bool:
+    return not any(len(c.split()) > _HEADER_WORDS or _IDENTIFIER.fullmatch(c) for c in row.filled)
+
+
+def _may_be_names(row: Row) -> bool:
+    return _is_short_text(row) and not any(map(is_asked, row.filled))
+
+
+def _heads(name: str, cells: list[str]) -> bool:
+    """As "Priority" does "high" and "low", and "budget" does figures."""
+    are_tags = name[0].isupper() and all(cell.islower() and " " not in cell for cell in cells)
+    return len(cells) > 1 and (are_tags or all(map(_IDENTIFIER.fullmatch, cells)))
 
 
 def _width(rows: list[Row]) -> int:
