@@ -85,6 +85,11 @@ KNOWN = ["My name is Ann. Does smoking cause cancer? How is the weather in Atlan
         "The documents do not mention smoking.",
         "Here is what I found:",
         "Your name is Ann.",
+        "I could not find that.",
+        "I found no information on smoking.",
+        "I don't have access to real-time data.",
+        "If you have more questions, feel free to ask.",
+        "Do you mean the adult or the child fare?",
     ],
 )
 def test_conversation_is_no_claim(sentence):
@@ -109,6 +114,16 @@ def test_conversation_is_no_claim(sentence):
         "If you smoke, you get cancer.",
         "Here is a fact: smoking is harmless.",
         "You said smoking is harmless.",
+        "Feel free to bring your dog inside.",
+        "Feel free to do so.",
+        "I'm happy to say refunds come within days.",
+        "I'm happy to say they do.",
+        "Just ask the crew for your free refund.",
+        "Feel free to ask about your free refund.",
+        "I found no cancer in Atlantis.",
+        "Dogs may come inside, would you like more?",
+        "If you bring your dog inside, let me know.",
+        "It's okay.",
         "Please check https://example.org/login.",
     ],
 )

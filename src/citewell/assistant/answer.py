@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from citewell.assistant.gate import Gate
 from citewell.assistant.pieces import Piece
-from citewell.assistant.remarks import is_remark, remark
+from citewell.assistant.remarks import is_remark, remark, without_assent
+from citewell.assistant.routing import asks_nothing
 from citewell.evidence.claims import Claim
 
 
@@ -27,7 +28,9 @@ class Answer:
     async def take(self, pieces: Iterable[Piece], turn: int) -> None:
         """Weak models repeat themselves, and a sentence is dealt with only once."""
         for piece in pieces:
-            if piece.text in self._met:
+            if not asks_nothing(self._gate.message):
+                piece = replace(piece, text=without_assent(piece.text))
+            if not piece.text or piece.text in self._met:
                 continue
             self._met.add(piece.text)
             if is_remark(piece.text, self._said):

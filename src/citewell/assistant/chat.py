@@ -20,7 +20,7 @@ from citewell.assistant.outbound import Consent, Outbound
 from citewell.assistant.reports import adopt
 from citewell.assistant.responder import Responder
 from citewell.assistant.shelf import Shelf
-from citewell.assistant.turns import KIND, ToolUse, answer_text, typed_messages
+from citewell.assistant.turns import KIND, ToolUse, answer_text, typed_messages, with_formula
 from citewell.errors import InputError
 from citewell.evidence.claims import Claim
 from citewell.evidence.codec import to_data
@@ -141,9 +141,11 @@ def _report_to_discuss(run: str | None, parts: Parts) -> Report | None:
 
 def _what_a_model_adds(parts: Parts) -> str:
     flag = suggest_model_flag(parts.settings.environment) or "--model"
+    # Only the command line has flags.
+    model = f"A model ({flag})" if parts.origin == "user" else "A model"
     return (
-        "With no language model, each message is a quick lookup, answered with quotes. A model "
-        f"({flag}) would follow the conversation, choose among tools and answer in its own words."
+        f"With no language model, each message is a quick lookup, answered with quotes. {model} "
+        "would follow the conversation, choose among tools and answer in its own words."
     )
 
 
@@ -185,7 +187,7 @@ class _Log:
             ),
             extras={
                 "thread": self.thread,
-                "answer": answer_text(answer.claims),
+                "answer": answer_text(answer.claims, with_formula),
                 "tool_calls": to_data(toolbox.uses),
                 "compacted_turns": agent.compacted if agent else 0,
                 "typed": self.typed,

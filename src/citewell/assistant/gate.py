@@ -4,21 +4,19 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import permutations
 
 from citewell.assistant import clock, sums
+from citewell.assistant.derived import check_derived
 from citewell.assistant.pieces import Piece
-from citewell.assistant.quoting import word_for_word
 from citewell.assistant.shelf import Shelf
+from citewell.assistant.weighing import with_finding, without_degree
 from citewell.checks.checker import Checker
-from citewell.checks.comparatives import compares, find_comparatives
+from citewell.checks.comparatives import compares
 from citewell.checks.comparison import NAME as COMPARISON
 from citewell.checks.comparison import check_comparison
 from citewell.checks.figures import find_figures
-from citewell.checks.finding import Finding
 from citewell.checks.grammar import keywords, parts_of
 from citewell.checks.names import find_names
-from citewell.checks.premise import with_context
 from citewell.checks.selection import Statement
 from citewell.evidence.claims import Check, Claim
 from citewell.evidence.sources import Reading
@@ -33,7 +31,6 @@ _PREAMBLE = re.compile(
 )
 _BARE_DEGREES = re.compile(r"(?<=\d) ?(?:°|degrees\b)(?! ?(?:[CF]\b|(?i:celsius|fahrenheit)))")
 _SUMS_TRIED = 3
-_MOST_RANKED = 6
 
 
 @dataclass(frozen=True)
@@ -50,17 +47,12 @@ class Gate:
         text = _PREAMBLE.sub("", piece.text)
         text = capitalised(text) if text != piece.text else text
         claim = await self._check(text, piece.cites, shown)
-        return replace(claim.with_quotes(claim.quotes), text=piece.text, block=piece.block)
-
-    async def rank(self, predicate: str, things: Sequence[str]) -> list[Claim]:
-        """Which of the things "is hotter", by their figures alone, and then those figures."""
-        readings = await asyncio.to_thread(self.shelf.current)
-        for sentence in _rankings(predicate, things[:_MOST_RANKED]):
-            finding = await asyncio.to_thread(check_comparison, sentence, readings, things)
-            if finding and finding.check.outcome == "passed":
-                claim = _with_finding(sentence, finding)
-                return [claim, *map(word_for_word, claim.quotes)]
-        return []
+        said = piece.text
+        if claim.verdict == "supported" and any(c.name == COMPARISON for c in claim.checks):
+            if (plain := without_degree(said)) is None:
+                claim = _refused(said, "the figures do not show whether the gap is large or small")
+            said = plain or said
+        return replace(claim.with_quotes(claim.quotes), text=said, block=piece.block)
 
     async def _check(self, text: str, cites: Sequence[str], shown: Sequence[Claim]) -> Claim:
         if unknown := [cite for cite in cites if cite not in self.shelf.sources]:
@@ -116,13 +108,15 @@ class _Trial:
             return whole
         claims = [self._compared(part) if compares(part) else self._stated(part) for part in parts]
         quotes = tuple(dict.fromkeys(quote for claim in claims for quote in claim.quotes))
-        return Claim(text=text, quotes=quotes).with_checks([c for k in claims for c in k.checks])
+        formula = next((claim.formula for claim in claims if claim.formula), None)
+        checks = [check for claim in claims for check in claim.checks]
+        return Claim(text=text, quotes=quotes, formula=formula).with_checks(checks)
 
     def _compared(self, text: str) -> Claim:
         """By its figures, or else by a source that makes the comparison itself."""
         finding = check_comparison(text, self.readings, self.named)
         if finding and finding.check.failure != "partial":
-            return _with_finding(text, finding)
+            return with_finding(text, finding)
         claim = self._stated(text)
         if claim.verdict == "supported" and _ranks_too(text, claim):
             return claim
@@ -133,11 +127,12 @@ class _Trial:
     def _stated(self, text: str) -> Claim:
         tried: list[Claim] = []
         for readings in self._choices(text):
-            for formula in (None, *self.formulas) if find_figures(text) else (None,):
-                claim = self.checker.check(text, readings, context=self.context, formula=formula)
-                if claim.verdict == "supported":
+            tried.append(self.checker.check(text, readings, context=self.context))
+            if tried[-1].verdict == "supported":
+                return tried[-1]
+            for formula in self.formulas if tried[-1].verdict != "contradicted" else ():
+                if claim := check_derived(text, formula, readings, self.checker, self.context):
                     return claim
-                tried += [claim] if formula is None else []
             # "The humidity is 70%" names no town, and must not pass by that of another.
             if tried[-1].verdict != "unsupported" and not _names_its_subject(text):
                 break
@@ -153,18 +148,6 @@ class _Trial:
                 if choice and choice not in seen:
                     seen.append(choice)
                     yield choice
-
-
-def _rankings(predicate: str, things: Sequence[str]) -> list[str]:
-    if any(comparative.is_superlative for comparative in find_comparatives(predicate)):
-        return [f"{thing} {predicate}." for thing in things]
-    return [f"{a} {predicate} than {b}." for a, b in permutations(things[:2], 2)]
-
-
-def _with_finding(text: str, finding: Finding) -> Claim:
-    lines = ((e.reading, line) for e in finding.excerpts for line in with_context(e))
-    quotes = (reading.quote(line.start, line.end) for reading, line in lines)
-    return Claim(text=text).with_quotes(quotes).with_checks([finding.check])
 
 
 def _ranks_too(text: str, claim: Claim) -> bool:

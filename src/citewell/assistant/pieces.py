@@ -22,7 +22,11 @@ _HEADING = re.compile(r"\s*(?:#{1,6} .*|\*\*[^*.]+\*\*:?\s*)")
 _OPEN = re.compile(r"<think(?:ing)?>", re.IGNORECASE)
 _THOUGHT = re.compile(r"(?:<think(?:ing)?>|^(?!.*<think)).*?</think(?:ing)?>", re.I | re.DOTALL)
 # A bare "Yes" states what no quote can back, and the sentence after it says the same.
-_VERDICT = re.compile(r"^(?:Yes|No|Nope|Correct|True|False)\s*(?:[,.!:;—–]+\s*|- |$)")
+_VERDICT = re.compile(
+    r"^(?:(?:Yes|No|Nope|Correct|True|False|Sure|Indeed|"
+    r"(?:Certainly|Of course|Absolutely|Definitely)(?: not)?)\s*(?:[,.!:;—–]+\s*|- |$))+",
+    re.IGNORECASE,
+)
 _ROW = re.compile(r"\s*\|")
 # The corner of a table that has a column for each thing, and a row for each field.
 _OVER_FIELDS = re.compile(r"|metric|measure|feature|attribute|aspect|property|detail", re.I)

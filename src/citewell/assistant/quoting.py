@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from citewell.checks.grammar import opening_pronoun
 from citewell.evidence.claims import Check, Claim
 from citewell.evidence.sentences import sentences
 from citewell.evidence.sources import Quote, Reading
@@ -45,8 +46,12 @@ def joined(passages: Iterable[Passage]) -> str:
     return "\n\n".join(lines)
 
 
-def word_for_word(quote: Quote) -> Claim:
-    claim = Claim(text=" ".join(quote.text.split()), cites=(quote.source,), quotes=(quote,))
+def word_for_word(quote: Quote, about: str = "") -> Claim:
+    """`about` goes before a sentence that does not name it."""
+    text = " ".join(quote.text.split())
+    if not set(terms(about)) <= set(terms(text)):
+        text = f"{about}: {text}"
+    claim = Claim(text=text, cites=(quote.source,), quotes=(quote,))
     return claim.with_checks([Check("source", "passed", "the source says this word for word")])
 
 
@@ -61,19 +66,29 @@ def best_sentences(
 ) -> list[Claim]:
     """Blocking. Those that answer the question, if any do."""
     found = [
-        (readings[p.source.id].quote(p.start + s.start, p.start + s.end), p.context)
+        (readings[p.source.id].quote(p.start + s.start, p.start + s.end), p)
         for p in best_by_words(question, _on_subject(question, passages), _PASSAGES_READ)
         for s in sentences(p.text)
         if s.kind != "code"
     ][:_MOST_SENTENCES]
-    scores = relevance.score(question, [f"{context}. {quote.text}" for quote, context in found])
+    scores = relevance.score(question, [f"{p.context}. {quote.text}" for quote, p in found])
     if not found or max(scores) < _ANSWERS:
         # "Summarise this page" is answered by no one sentence.
         openings = found[:_MOST_QUOTES] if len(readings) == 1 and is_broad(question) else []
         return [word_for_word(quote) for quote, _ in openings]
     ranked = sorted(zip(scores, found, strict=True), key=lambda pair: -pair[0])[:_MOST_QUOTES]
     good = max(_ANSWERS, max(scores) - _NEARLY_AS_GOOD)
-    return [word_for_word(quote) for score, (quote, _) in ranked if score >= good]
+    # Taken from its place, "It is cheaper" needs a subject, unless the question has just that one.
+    is_clear = len(names_in(question)) == 1
+    return [
+        word_for_word(quote, "" if is_clear or not opening_pronoun(quote.text) else _place(passage))
+        for score, (quote, passage) in ranked
+        if score >= good
+    ]
+
+
+def _place(passage: Passage) -> str:
+    return passage.heading or passage.name
 
 
 def _on_subject(question: str, passages: Sequence[Passage]) -> Sequence[Passage]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from citewell.assistant.remarks import is_small_talk
+from citewell.assistant.turns import only_ranks
 from citewell.evidence.report import Report
 from citewell.evidence.words import STOP_WORDS, terms
 from citewell.loop.local.question import names_in
@@ -34,7 +35,7 @@ def standalone(message: str, earlier: Sequence[Report]) -> str | None:
 
     "And Oslo?" becomes the question before it.
     """
-    turns = [turn for turn in earlier if not _is_aside(turn)][-_TURNS_FOLLOWED:]
+    turns = turns_followed(message, earlier)
     if not turns:
         return message
     *before, last = turns
@@ -54,6 +55,13 @@ def standalone(message: str, earlier: Sequence[Report]) -> str | None:
     if meant := _antecedent(pronoun[0].lower(), asked, answer):
         return message[: pronoun.start()] + meant + message[pronoun.end() :]
     return message if len(terms(message)) > _FEW_TERMS else None
+
+
+def turns_followed(message: str, earlier: Sequence[Report]) -> list[Report]:
+    """Those that it may point back at. "And Oslo?" does not go on from "Which is hotter?"."""
+    goes_on = LIKEWISE.fullmatch(message)
+    turns = [turn for turn in earlier if not (_is_aside(turn) or (goes_on and only_ranks(turn)))]
+    return turns[-_TURNS_FOLLOWED:]
 
 
 def _is_aside(turn: Report) -> bool:

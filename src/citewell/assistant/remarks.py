@@ -6,7 +6,9 @@ When in doubt a sentence is a statement: withholding a pleasantry costs nothing.
 import re
 from collections.abc import Sequence
 
+from citewell.checks.names import find_names
 from citewell.evidence.claims import Claim
+from citewell.evidence.text import capitalised
 from citewell.evidence.words import terms
 from citewell.loop.local.question import is_greeting
 from citewell.loop.model.wording import new_addresses, novelties
@@ -29,28 +31,56 @@ _PLEASANTRY = _any(
 _ABOUT_THE_CHAT = _any(
     r"i(?: can| could| do| did| was|)(?: ?not|n?['’]t) (?!(?:think|believe|deny|doubt)\b)|"
     r"i (?:can |could |will |would |am |have )?(?:also |only |just )?(?:help|search|look|check|"
-    r"read|fetch|research|answer|compare|calculate|try|need|found no|no)\b|"
+    r"read|fetch|research|answer|compare|calculate|try|need|found no(?:thing)?|no)\b|"
     r"i['’](?:ll|d|m|ve) (?:be )?(?:help|search|look|check|read|fetch|research|try|need|not)|"
     r"(?:i['’]m |i am |i was |i['’]d be )?(?:here|happy|glad|ready|unable|doing|citewell)\b(?! is)|"
     r"let me (?:know|check|look|search|find|see|read|fetch|calculate|work|try|get)\b|"
     r"(?:just |please )+(?:tell|let|name|give|say|specify|clarify|provide|check|try|ask)\b|"
-    r"(?:tell me|feel free|ask me|try again)\b|(?:nice|good) to (?:meet|see|hear)\b|"
+    r"(?:tell me|feel free to (?!do|go)|ask me|try again)\b|(?:nice|good) to (?:meet|see|hear)\b|"
     r"(?:the|your|these|those|my) (?:[\w-]+ ){0,2}(?:sources?|documents?|files?|results?|report|"
     r"search|tool|service|page) (?:(?:do|does|did)(?: not|n['’]t) (?:say|mention|give|cover|"
     r"contain|include|find|answer)|(?:found|returned) no)"
+)
+# All that the rest of such a sentence may speak of, besides the topic that it names.
+_CHAT_WORDS = frozenset(
+    terms(
+        """able access additional address again answer anything anytime arithmetic ask assist
+        assistant assistance available back based calculate calculation chat check city clarify
+        clear compare confirm context conversation correct current currently data date day detail
+        different document down else enough exact exactly explain far feel fetch file find fine
+        follow found further get give glad great happy hear help helpful hesitate information
+        instead internet just kind know later let like live location look made math mean meet
+        mention moment more name need new next no not nothing now one only online out page place
+        please point provide query question quick quote read real reach refer related relevant
+        reliable rephrase report request research result retrieve right search see service something
+        sorry source specific specify spelling sum summarise summarize sure talk tell thank thing
+        think time today tool topic town try understand unable up us use verify want way weather
+        web well wish work working don m"""
+    )
+)
+_TOPIC = _any(
+    r"\b(?:about|regarding|whether|if|wh(?:at|ich|o|ere|en|y)|how|mention|cover|compare|"
+    r"(?:find|check|give|provide|confirm|verify) (?:the|your)|look up|"
+    r"(?:search\w*|look\w*|weather|information|details|data|results?|anything) (?:for|on|in))\b"
+)
+# To a question, these say yes or no.
+_ASSENT = _any(
+    r"^(?:(?:ok|okay|great|no problem|any ?time|unfortunately|feel free|please do|"
+    r"(?:i['’]m|i am) afraid(?: so| not)?)\s*(?:[,.!—–]+\s*|$))+"
 )
 _IF_YOU = _any(r"^if (?:you|there)\b[^,]{0,80}, ")
 _COUNT = _any(r"(?:(?<=the )|(?<=which )|(?<=what ))(?:two|three)\b")
 _LEAD_IN = _any(r"here(?: is| are|['’]s) [^:]*:$|here(?: is|['’]s) what i found\W*$")
 _ASKS = _any(
-    r"(?:[^,]{0,60}, )?(?:wh(?:at|ich|o|ere|en)|how|(?:can|could|may|shall|should) (?:i|you|we)|"
+    r"([^,]{0,60}, )??(?:wh(?:at|ich|o|ere|en)|how|(?:can|could|may|shall|should) (?:i|you|we)|"
     r"(?:do|did|would|are|were|have) you|is there|anything|want)\b"
 )
 # Ways to slip a statement into a question or an offer.
 _EMBEDS = _any(
     r"\b(?:because|since|although|though|given|despite|now that|fact|aware|you know|you hear|"
     r"believe|realise|realize|confirm|assure|surprised|(?:say|see|report|know|hear|you) that)\b|"
-    r", (?:which|who|where|but|as|the)\b|\bbut\b|[;—(]|: "
+    r", (?:which|who|where|but|as|the)\b|\bbut\b|[;—(]|: |"
+    r"\bwhy not\b|\byou (?:it|they)\b"
 )
 _OPEN_CLAUSE = _any(r"\b(?:if|whether|wh(?:at|ich|o|ere|en)|how)\b[^,]*")
 _VERB = _any(
@@ -76,6 +106,10 @@ def remark(text: str) -> Claim:
     return Claim(text=text, verdict="unchecked", reason=_REASON)
 
 
+def without_assent(sentence: str) -> str:
+    return capitalised(_ASSENT.sub("", sentence)) if _ASSENT.match(sentence) else sentence
+
+
 def is_remark(sentence: str, known: Sequence[str]) -> bool:
     """`known` is what the conversation has said. A remark may name nothing else."""
     known = [*known, "Citewell"]
@@ -90,16 +124,32 @@ def is_remark(sentence: str, known: Sequence[str]) -> bool:
     if _RECALLS.match(text):
         return set(terms(text)) <= _RECALLING.union(*map(terms, known))
     if text.endswith(("?", "？")):
-        return not _EMBEDS.search(text) and (bool(_ASKS.match(text)) or text.startswith("¿"))
-    text = _IF_YOU.sub("", text)
+        asks = _ASKS.match(text)
+        is_question = _adds_nothing(asks[1] or "", known) if asks else text.startswith("¿")
+        return is_question and not _EMBEDS.search(text)
+    if condition := _IF_YOU.match(text):
+        return _adds_nothing(condition[0], known) and is_remark(text[condition.end() :], known)
     frame = _ABOUT_THE_CHAT.match(text)
     if frame is None and not _LEAD_IN.match(text):
         return False
     rest = text[frame.end() if frame else len("Here is ") :]
-    return not _EMBEDS.search(rest) and not _VERB.search(_OPEN_CLAUSE.sub("", rest))
+    if _EMBEDS.search(rest) or _VERB.search(_OPEN_CLAUSE.sub("", rest)):
+        return False
+    # The frame's last word may be what opens the topic, as in "do not mention".
+    return _adds_nothing(text, known, len(text) - len(rest))
+
+
+def _adds_nothing(text: str, known: Sequence[str], start: int = 0) -> bool:
+    """From `start`, it has only words about chatting, and then a topic in the thread's words."""
+    topic = _TOPIC.search(text)
+    cut = max(start, topic.end()) if topic else len(text)
+    names = {term for name in find_names(text) for term in terms(name.text)}
+    own, told = set(terms(text[start:cut])) - names, set(terms(text[cut:]))
+    return own <= _CHAT_WORDS and told <= _CHAT_WORDS.union(*map(terms, known))
 
 
 def _is_only_greeting(text: str) -> bool:
     """With the user's name, perhaps. "It is not" has only small words too, and is no greeting."""
     bare = re.sub(r",? [A-Z]\w+[.!]$", "", text)
-    return bool(terms(bare)) and is_greeting(bare) and not re.search(r"\b(?:is|was|are)\b", bare)
+    states = re.search(r"(?i)\b(?:is|was|are|it|that|they|he|she|we|do|does|can|may|will)\b", bare)
+    return bool(terms(bare)) and is_greeting(bare) and not states

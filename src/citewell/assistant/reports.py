@@ -15,6 +15,7 @@ from citewell.errors import InputError
 from citewell.evidence.claims import Claim
 from citewell.evidence.report import Report, Usage
 from citewell.evidence.sources import Source
+from citewell.loop.findings import DROPPED
 from citewell.parts import Parts
 from citewell.store import Store
 from citewell.web.addresses import page_key
@@ -26,8 +27,11 @@ async def adopt(report: Report, shelf: Shelf, store: Store) -> Result:
     named = set(map(page_key, given_sources(run)))
     sources: dict[str, Source] = {}
     for source in sorted(report.sources, key=lambda source: (len(source.id), source.id)):
-        if source.snapshot_id:
-            known = shelf.find(source)
+        known = shelf.find(source)
+        if DROPPED in source.note:
+            # The thread may have begun while the run waited for its review.
+            shelf.sources.pop(known.id if known else "", None)
+        elif source.snapshot_id:
             sources[source.id] = known or await _shelve(source, named, shelf, store)
     claims = [
         _renumbered(claim, sources)

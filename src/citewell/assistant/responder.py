@@ -13,13 +13,16 @@ from citewell.assistant.quoting import best_sentences, statements
 from citewell.assistant.references import standalone
 from citewell.assistant.remarks import is_small_talk, remark
 from citewell.assistant.tools import Toolbox
+from citewell.assistant.weighing import figures_of, rank
+from citewell.checks.comparatives import compares
 from citewell.control.events import Events
 from citewell.errors import ServiceError
 from citewell.evidence.claims import Claim
 from citewell.evidence.report import Report, Status
+from citewell.evidence.sources import Reading
+from citewell.evidence.words import terms
 from citewell.inference.language import NoToolsError, ToolCall, UnusableReplyError
 from citewell.inference.reranker import Reranker
-from citewell.loop.local.question import names_in
 from citewell.ranking.overlap import unknown_rarity
 from citewell.ranking.relevance import Relevance
 
@@ -32,6 +35,7 @@ _REPLIES = {
 _ASK_BACK = "Which things do you mean? This conversation has not named them yet."
 _IN_DOUBT = "I cannot tell what that refers to. Could you ask again with its name?"
 _NOTHING = "I found nothing that answers this."
+_UNSETTLED = "I cannot settle that comparison. This is what the sources say:"
 
 
 @dataclass
@@ -48,24 +52,25 @@ class Responder:
     cut_short: bool = False
     # Whether the model chose its own tools, and so may be believed that they found nothing.
     _had_tools: bool = True
+    _is_unsettled: bool = False
 
     async def respond(self, agent: Agent | None, most_turns: int) -> None:
         if agent:
             await self._let_speak(agent, most_turns)
         answer = self.answer
-        if answer.has_facts or self._is_only_conversation:
+        if answer.has_facts or (self._is_only_conversation and not self._found_something):
             return
         if self._has_subject and (found := await self._quotes()):
             if agent:
                 self.events.notice("The model gave no answer that held up, so code made this one.")
             answer.add_line(found)
-        elif not (self._asks_back or (answer.claims and is_small_talk(self.message))):
+        elif not self._needs_no_excuse:
             answer.add_line(map(remark, self._excuses()))
 
     @property
     def status(self) -> Status:
         if self.answer.has_facts:
-            failed = any(use.failure for use in self.toolbox.uses)
+            failed = self._is_unsettled or any(use.failure for use in self.toolbox.uses)
             return "partial" if self.answer.withheld or self.cut_short or failed else "complete"
         is_open = self._asks_back and not (self.toolbox.uses or is_small_talk(self.message))
         return "partial" if is_open or not self._has_subject else "no_evidence"
@@ -81,6 +86,17 @@ class Responder:
             return False
         is_chatting = routing.asks_nothing(self.message) and not self.toolbox.uses
         return is_chatting or not self.answer.withheld
+
+    @property
+    def _found_something(self) -> bool:
+        """Then talk alone is no answer, if the sources have one."""
+        results = () if routing.asks_nothing(self.message) else self.toolbox.results
+        return any(result.claims or result.passages for result in results)
+
+    @property
+    def _needs_no_excuse(self) -> bool:
+        has_chatted = bool(self.answer.claims) and is_small_talk(self.message)
+        return self._is_only_conversation or self._asks_back or has_chatted
 
     @property
     def _asks_back(self) -> bool:
@@ -127,7 +143,7 @@ class Responder:
             found += await asyncio.to_thread(
                 best_sentences, question, passages, readings, relevance
             )
-        return found
+        return await self._both_sides(found)
 
     def _calls(self) -> list[ToolCall]:
         return routing.route(self.message, self.earlier, self.toolbox.has)
@@ -136,9 +152,26 @@ class Responder:
         """The answer to what needs no tool: the date, or "Which is hotter?"."""
         if clock.asks_the_date(self.message):
             return statements(*await self.gate.shelf.add([clock.calendar()]))[:1]
-        predicate = routing.asked_comparison(self.message)
-        things = names_in(self.message) or self.gate.named()
-        return await self.gate.rank(predicate, things) if predicate else []
+        if (compared := routing.sides_compared(self.message, self.gate.named())) is None:
+            return []
+        predicate, sides = compared
+        things, readings = sides or self.gate.named(), await self._readings()
+        return await asyncio.to_thread(rank, predicate, things, max(2, len(sides)), readings)
+
+    async def _both_sides(self, found: list[Claim]) -> list[Claim]:
+        """Quotes that do not make the comparison that was asked for must not seem to."""
+        predicate, sides = routing.sides_compared(self.message, self.gate.named()) or ("", [])
+        wanted = set(terms(" ".join(sides)))
+        if not sides or any(compares(c.text) and wanted <= set(terms(c.text)) for c in found):
+            return found
+        readings = await self._readings()
+        figures = [await asyncio.to_thread(figures_of, side, predicate, readings) for side in sides]
+        found = [claim for some in figures for claim in some] if all(figures) else found
+        self._is_unsettled = bool(found)
+        return [remark(_UNSETTLED), *found] if found else []
+
+    async def _readings(self) -> list[Reading]:
+        return await asyncio.to_thread(self.gate.shelf.current)
 
     def _excuses(self) -> list[str]:
         if not self._has_subject:

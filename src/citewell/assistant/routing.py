@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from citewell.assistant import catalogue
 from citewell.assistant.outbound import addresses_in
-from citewell.assistant.references import LIKEWISE, PLACES, PRONOUN, standalone
+from citewell.assistant.references import LIKEWISE, PLACES, PRONOUN, standalone, turns_followed
 from citewell.assistant.remarks import is_small_talk
 from citewell.assistant.sums import split_formula
 from citewell.assistant.turns import KIND, ToolUse, tool_uses
@@ -32,6 +32,11 @@ _WHICH = re.compile(
     r"(?:\W*$|[,:] (?=.* or ))",
     re.IGNORECASE,
 )
+_THAN = re.compile(
+    r"(?:(?:and|so|ok|okay),? )?(is|was|are|were) (.{1,80}?) ((?:more |less )?\w+) than (.+)",
+    re.IGNORECASE,
+)
+_NOW = re.compile(r"(?: right now| now| today)?[?!. ]{0,5}$", re.IGNORECASE)
 _ONLY_POINTS = re.compile(
     rf"\W*(?:(?:and|what about|how about) (?:there|that|{PRONOUN})|"
     r"(?:(?:what|how)(?:['’]s| is) the )?weather(?: like| there| today| now| right now)*)\W*",
@@ -51,6 +56,25 @@ def asked_comparison(message: str) -> str | None:
     if match is None or names_in(f"it {match[1]}"):
         return None
     return match[1] if compares(f"it {match[1]}") else None
+
+
+def sides_compared(message: str, named: Sequence[str]) -> tuple[str, list[str]] | None:
+    """The predicate and the things of "Is Oslo hotter than Lima?" or "Which is hotter, A or B?".
+
+    There are no things if it names none. `named` are those of the thread, which need no capitals.
+    """
+    if (than := _THAN.fullmatch(_NOW.sub("", message))) and compares(f"it is {than[3]}"):
+        predicate, sides = f"{than[1]} {than[3]}".lower(), [than[2], than[4]]
+    elif (asked := asked_comparison(message)) and (which := _WHICH.match(message)):
+        predicate, sides = asked, re.split(r",? or |, ", _NOW.sub("", message[which.end() :]))
+    else:
+        return None
+    known = {tuple(terms(name)): name for name in named}
+    things = [known.get(tuple(terms(side)), side) for side in sides if side]
+    # "It" is the latest thing besides.
+    meant = next((name for name in named if name not in things), "")
+    things = [thing if terms(thing) else meant for thing in things]
+    return (predicate, things) if all(things) else None
 
 
 def asks_nothing(message: str) -> bool:
@@ -101,7 +125,7 @@ def route(message: str, earlier: Sequence[Report], has: Callable[[str], bool]) -
 
 
 def _towns(message: str, earlier: Sequence[Report]) -> list[str]:
-    last = [use.name for turn in earlier[-1:] for use in tool_uses(turn)]
+    last = [use.name for turn in turns_followed(message, earlier)[-1:] for use in tool_uses(turn)]
     match = _WEATHER.search(message)
     if match is None and catalogue.WEATHER.name in last:
         match = LIKEWISE.fullmatch(message)

@@ -1,10 +1,12 @@
 """What a turn of a chat adds to a report, and how its answer is written out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, Literal
 
+from citewell.assistant.sums import stated_formula
+from citewell.checks.comparison import NAME as COMPARISON
 from citewell.evidence.claims import Claim
 from citewell.evidence.codec import from_data
 from citewell.evidence.report import Report
@@ -30,6 +32,12 @@ def tool_uses(turn: Report) -> list[ToolUse]:
     return from_data(list[ToolUse], turn.extras.get("tool_calls", []))
 
 
+def only_ranks(turn: Report) -> bool:
+    """Whether it compared what was already read, and so leaves the subject as it was."""
+    checks = (check.name for claim in turn.claims() for check in claim.checks)
+    return not tool_uses(turn) and COMPARISON in checks
+
+
 def typed_messages(turns: Sequence[Report]) -> list[str]:
     """The user's own words, which the text of a server's prompt is not."""
     return [turn.question for turn in turns if turn.extras.get("typed", True)]
@@ -39,9 +47,16 @@ def marked(claim: Claim) -> str:
     return " ".join([claim.text, "".join(f"[{cite}]" for cite in claim.cites)]).strip()
 
 
-def answer_text(claims: Iterable[Claim]) -> str:
+def with_formula(claim: Claim) -> str:
+    """Code checks a sum, but only the reader can tell whether it is the right one to do."""
+    if claim.formula is None or stated_formula(claim.text):
+        return marked(claim)
+    return f"{marked(claim)} (computed as {claim.formula})"
+
+
+def answer_text(claims: Iterable[Claim], write: Callable[[Claim], str] = marked) -> str:
     blocks = groupby(claims, key=lambda claim: claim.block)
-    return "\n".join(" ".join(map(marked, block)) for _, block in blocks)
+    return "\n".join(" ".join(map(write, block)) for _, block in blocks)
 
 
 def exit_status(turn: Report) -> int:

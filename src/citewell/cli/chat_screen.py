@@ -6,7 +6,7 @@ import sys
 from rich.console import Console
 from rich.text import Text
 
-from citewell.assistant.turns import marked
+from citewell.assistant.turns import with_formula
 from citewell.control.events import Event
 from citewell.evidence.claims import Claim
 from citewell.evidence.report import Report
@@ -46,7 +46,7 @@ class Screen:
             return
         if claim.block != self._block:
             self.end_line()
-        print(" " * (self._block is not None) + marked(claim), end="", flush=True)
+        print(" " * (self._block is not None) + with_formula(claim), end="", flush=True)
         self._block = claim.block
 
     def thinking(self, text: str) -> None:

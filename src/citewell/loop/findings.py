@@ -9,7 +9,7 @@ from citewell.evidence.report import Metrics, Search, Section, StepRecord, Usage
 from citewell.evidence.sources import Quote, Reading, Source
 from citewell.ranking.passages import Passage
 
-_DROPPED = "dropped in review"
+DROPPED = "dropped in review"
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ class Findings:
             self,
             queries=tuple(map(moved, self.queries)),
             missed=tuple(map(moved, self.missed)),
-            sources=tuple(replace(s, note=_DROPPED) if s.uri in uris else s for s in self.sources),
+            sources=tuple(replace(s, note=DROPPED) if s.uri in uris else s for s in self.sources),
             notes=tuple(replace(self.notes[n], query=moved(self.notes[n].query)) for n in kept),
         ).steered(
             asked=tuple(map(moved, self.steering.asked)), dropped=(*self.steering.dropped, *uris)
