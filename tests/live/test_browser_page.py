@@ -170,6 +170,23 @@ def test_a_follow_up_has_evidence_of_its_own_and_survives_a_reload(page, finishe
     expect(page.get_by_role("dialog").locator("mark").first).to_contain_text("seven engineers")
 
 
+def test_further_research_uses_the_model_in_the_menu(page, server):
+    run = server.finish(server.start_run(question=QUESTION, model="anthropic", rounds=1))
+    page.goto(f"{server.url}/runs/{run['id']}")
+    page.locator(".chat textarea").fill("add tracking service")
+    page.locator(".chat select").select_option("none")
+    button(page, "Research further").click()
+    page.wait_for_url(lambda url: run["id"] not in url)
+    assert server.finish(page.url.rpartition("/")[2])["model"] is None
+
+
+def test_a_runs_page_fits_the_narrowest_phone(page, finished):
+    page.set_viewport_size({"width": 320, "height": 640})
+    page.goto(finished)
+    expect(button(page, "Follow up")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+
 def test_a_report_is_downloaded_and_retold(page, finished):
     page.goto(finished)
     page.get_by_text("Download", exact=True).click()

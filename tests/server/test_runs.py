@@ -84,6 +84,7 @@ def test_a_review_is_answered_and_the_report_then_deepened(server):
     answer = f"/api/runs/{run}/feedback"
     assert server.finish(run)["review"]["queries"][0]["text"] == BILLING
     assert refusal(server.http.post(answer, json={"text": "drop 9"})) == (422, "text")
+    assert refusal(server.http.post(answer, json={"text": "accept", "model": MODEL}))[1] == "model"
     while server.finish(run)["status"] == "awaiting_feedback":
         assert server.http.post(answer, json={"text": "accept"}).json()["id"] == run
     deeper = server.http.post(answer, json={"text": "add tracking service; write"}).json()
@@ -91,6 +92,20 @@ def test_a_review_is_answered_and_the_report_then_deepened(server):
     assert "tracking service" in [s["query"] for s in server.finish(deeper["id"])["searches"]]
     children = server.http.get("/api/runs", params={"parent": run}).json()["runs"]
     assert [child["id"] for child in children] == [deeper["id"]]
+
+
+def test_a_deeper_run_uses_the_model_that_is_asked_for(server):
+    run = server.finish(server.start_run(question=BILLING, model=MODEL, rounds=1))["id"]
+
+    def deepen(**more):
+        body = {"text": "add tracking service", **more}
+        return server.http.post(f"/api/runs/{run}/feedback", json=body)
+
+    assert refusal(deepen(model="openai:other")) == (422, "model")
+    local = server.finish(deepen(model="none").json()["id"])
+    assert (local["model"], local["metrics"]["llm_calls"]) == (None, 0)
+    assert local["sections"]
+    assert server.finish(deepen().json()["id"])["model"] == MODEL
 
 
 def test_history_is_searched_and_paged_and_has_runs_of_the_command_line(server):
@@ -161,6 +176,7 @@ def test_a_format_that_the_run_lacks_is_not_found(server, report, name):
 def test_a_brief_has_a_table(server):
     unnamed = server.http.post("/api/briefs", json={"topic": "teams"})
     assert refusal(unnamed) == (422, "competitors") and "--" not in unnamed.text
+    assert unnamed.json()["detail"].endswith("Name them with `competitors`, or add `model`.")
     for field, value in {"audience": "cats", "max_competitors": 51}.items():
         body = {"topic": "teams", "competitors": ["Tollgate"], field: value}
         assert refusal(server.http.post("/api/briefs", json=body)) == (422, field)

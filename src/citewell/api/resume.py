@@ -4,7 +4,9 @@ import asyncio
 import json
 
 from citewell.api.attempts import Do, do_new
+from citewell.api.request import ResearchRequest
 from citewell.api.research import FINDINGS, Deepening, do_research
+from citewell.api.team import with_models
 from citewell.errors import InputError
 from citewell.evidence.codec import from_data, to_json
 from citewell.evidence.report import FINISHED, Report
@@ -88,12 +90,15 @@ def _check_allowed(feedback: str, run: Run, limit: int) -> None:
         )
 
 
-async def take_feedback(run: Run, text: str, parts: Parts) -> Run:
-    """Stores the answer to a review, or a run that deepens a finished one, as queued."""
+async def take_feedback(run: Run, text: str, parts: Parts, model: str | None = None) -> Run:
+    """Stores the answer to a review, or a run that deepens a finished one, as queued.
+
+    The deeper run uses `model`, if one is given, in place of its parent's.
+    """
     _check_allowed(text, run, parts.settings.max_question_characters)
     runs = parts.store.runs
     if run.status in FINISHED:
-        return await asyncio.to_thread(_deeper_run, run, parse_feedback(text), runs)
+        return await asyncio.to_thread(_deeper_run, run, parse_feedback(text), model, parts)
     report = await asyncio.to_thread(runs.report, run.id)
     if "review" not in report.extras:
         raise InputError(
@@ -113,7 +118,8 @@ async def take_feedback(run: Run, text: str, parts: Parts) -> Run:
     return await asyncio.to_thread(runs.get, run.id)
 
 
-def _deeper_run(parent: Run, feedback: Feedback, runs: Runs) -> Run:
+def _deeper_run(parent: Run, feedback: Feedback, model: str | None, parts: Parts) -> Run:
+    runs = parts.store.runs
     findings = _findings(parent, runs)
     if findings is None:
         raise InputError(f"Run {parent.id} has kept no findings to build on.")
@@ -124,6 +130,10 @@ def _deeper_run(parent: Run, feedback: Feedback, runs: Runs) -> Run:
         )
     check_feedback(feedback, review_of(findings))
     request = json.loads(parent.request) | {"deepening": Deepening(findings, feedback)}
+    if model and model != request.get("model"):
+        # The parent's fast model goes too, or it would still be called.
+        chosen = with_models(ResearchRequest(question="", model=model), parts.settings)
+        request |= {"model": chosen.model, "fast_model": chosen.fast_model}
     return runs.branch(parent, to_json(request))
 
 

@@ -80,6 +80,7 @@ class NewPost(Retelling):
 
 class Feedback(Body):
     text: Text
+    model: Model = Field(default=None, description="For a deeper run. Left out, its parent's.")
 
 
 class ChatMessage(Body):

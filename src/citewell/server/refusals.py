@@ -23,7 +23,8 @@ _FIELDS = {"--in": "sources", "--source": "sources", "--provider": "providers"} 
         for name in "web model rounds budget timeout audience language area compare minutes".split()
     },
 }
-_FLAG = re.compile(rf"(?:{'|'.join(_FIELDS)})(?![\w-])")
+# With the placeholder that may follow it: "--competitor NAME".
+_FLAG = re.compile(rf"({'|'.join(_FIELDS)})(?![\w-])(?: [A-Z_]+\b(?![:/]))?")
 _STATUSES = {NotAllowedError: 403, InputError: 422, ServiceError: 502, ChildGoneError: 503}
 
 
@@ -48,8 +49,8 @@ def blaming(field: str) -> Iterator[None]:
         raise Refusal(403, str(error), field) from error
     except InputError as error:
         named = _FLAG.search(str(error))
-        detail = _FLAG.sub(lambda flag: f"`{_FIELDS[flag[0]]}`", str(error))
-        raise Refusal(422, detail, _FIELDS[named[0]] if named else field) from error
+        detail = _FLAG.sub(lambda flag: f"`{_FIELDS[flag[1]]}`", str(error))
+        raise Refusal(422, detail, _FIELDS[named[1]] if named else field) from error
 
 
 def response_to(error: Exception) -> JSONResponse:

@@ -20,7 +20,8 @@ export async function chatAbout(report, options) {
   submitOnEnter(message);
   form.querySelector("[value=deepen]").hidden = report.kind !== "research";
   onSubmit(form, async (action) => {
-    if (action === "deepen") goToRun(await post(`${path}/feedback`, { text: message.value }));
+    const feedback = { text: message.value, model: model.value };
+    if (action === "deepen") goToRun(await post(`${path}/feedback`, feedback));
     else await ask(path, turns, message, model.value);
   });
   try {

@@ -11,6 +11,7 @@ from citewell.api.resume import take_feedback
 from citewell.errors import InputError
 from citewell.evidence.report import FINISHED
 from citewell.server.bodies import Feedback
+from citewell.server.offer import chosen_model
 from citewell.server.refusals import Refusal
 from citewell.server.replies import Entry
 from citewell.server.routes.starting import start
@@ -30,8 +31,11 @@ async def give_feedback(id: str, body: Feedback, service: Served) -> Entry:
     async with _changing(id, service) as run:
         if run.kind != "research" or run.status not in ("awaiting_feedback", *FINISHED):
             raise _conflict(run, "Only research that is finished or in review takes feedback.")
+        if body.model and run.status not in FINISHED:
+            raise Refusal(422, "A run in review keeps its model.", "model")
+        model = chosen_model(body.model, service.options) if body.model else None
         await asyncio.to_thread(service.library.check_sources, run)
-        return await start(partial(take_feedback, run, body.text), "text", service)
+        return await start(partial(take_feedback, run, body.text, model=model), "text", service)
 
 
 @router.post("/runs/{id}/cancel")
