@@ -16,6 +16,7 @@ from citewell.control.events import Events
 from citewell.errors import InputError
 from citewell.evidence.claims import Check, Claim
 from citewell.evidence.codec import from_json
+from citewell.evidence.report import Conflict
 from citewell.parts import Parts
 from citewell.readers.limits import ReadLimits
 from citewell.recipes.audit.score import passes
@@ -41,7 +42,7 @@ from tests.render.reports import (
 )
 
 QUOTED = [Check("quotation", "passed")]
-EXCERPT = claim(f"The Harbour Bridge: {LONG}", quote(PAGE, LONG), checks=QUOTED)
+EXCERPT = claim(LONG, quote(PAGE, LONG), checks=QUOTED)
 REPORT = report_of(EXCERPT, WRITTEN)
 
 
@@ -174,6 +175,75 @@ def test_words_cut_from_a_sentence_are_no_quote_of_it(monkeypatch):
     assert not passes(audit, strict=True)
 
 
+CREW = "It has a crew of four."
+FERRY = f"""# Ferry: a guide
+
+It is not true that the ferry will be retired in 2027.
+
+## Old ferry
+
+It was sold.
+
+## New ferry
+
+{CREW}"""
+SANK = "The ferry sank in March and 40 people drowned"
+
+
+def labelled(lead, title="Ferry: a guide", checks=QUOTED):
+    source = reading("S1", "/docs/boats.md", title, FERRY)
+    made = claim(f"{lead}: {CREW}", quote(source, CREW), checks=checks)
+    [again] = verify(packed(report_of(made, sources=(source.source,)), lambda _: source)).claims()
+    return again
+
+
+@pytest.mark.parametrize(
+    ("lead", "title"),
+    [
+        ("New ferry", "Ferry: a guide"),
+        ("New ferry", "A title from its metadata"),
+        ("Ferry: a guide: New ferry", "Ferry: a guide"),
+        ("boats", "boats"),
+    ],
+)
+def test_a_quotes_own_title_heading_or_file_name_needs_no_model(lead, title, monkeypatch):
+    monkeypatch.setenv("CITEWELL_ENTAILMENT_MODEL", "./no-such-model")
+    assert labelled(lead, title).verdict == "supported"
+
+
+@pytest.mark.parametrize("lead", ["the ferry will be retired in 2027", "Old ferry", "New", SANK])
+def test_other_words_before_a_quote_go_to_the_checker(lead, monkeypatch):
+    monkeypatch.setenv("CITEWELL_ENTAILMENT_MODEL", "none")
+    assert labelled(lead).verdict != "supported"
+
+
+@pytest.mark.parametrize("checks", [QUOTED, WRITTEN.checks])
+def test_a_true_quote_does_not_carry_words_that_the_source_denies(checks):
+    assert labelled("the ferry will be retired in 2027", checks=checks).verdict == "contradicted"
+
+
+def test_no_claim_passes_by_a_title_that_only_the_report_gives():
+    again = labelled(SANK, title=SANK)
+    assert again.verdict == "unchecked"
+    assert again.reason == "it rests on the title of S1, which is not in the bundled text"
+
+
+def test_a_conflict_is_kept_with_its_reason_worked_out_again():
+    conflict = Conflict("It is made of gold.", FULL.conflicts[0].quotes)
+    audit = verify(packed(report_of(EXCERPT, conflicts=(conflict,))))
+    [again] = audit.conflicts
+    assert again.quotes == conflict.quotes and "412" in again.reason and "421" in again.reason
+    assert f"S2, p. 3 says: “{OTHER}”" in audit.to_markdown()
+    assert passes(audit, strict=True)
+
+
+def test_an_edited_quote_of_a_conflict_is_not_shown():
+    report = report_of(EXCERPT, conflicts=FULL.conflicts)
+    audit = verify(altered("report.json", "is 421 metres", "is 999 metres", report))
+    assert "A quote of this conflict is not in the text of S2." in audit.to_markdown()
+    assert "999 metres" not in audit.to_markdown() and not passes(audit)
+
+
 def test_a_language_models_opinion_is_not_taken_on_trust(monkeypatch):
     monkeypatch.setenv("CITEWELL_ENTAILMENT_MODEL", "none")
     settled = WRITTEN.with_checks([Check("second opinion", "passed")])
@@ -203,7 +273,7 @@ def test_it_may_be_unpacked_and_packed_again_with_its_folder():
         (altered("report.json", "{", "["), "report.json is not valid"),
         (altered("report.json", '"schema": 1', '"schema": 2'), "schema"),
         (altered("report.json", '"id": "S1"', '"id": "../S1"'), "report.json is not valid"),
-        (packed(report_of()), "has no claims"),
+        (packed(report_of(status="no_evidence")), "no claims to check: the run found no evidence"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

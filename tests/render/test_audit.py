@@ -72,3 +72,14 @@ def test_a_recheck_shows_the_old_quote_beside_the_new():
     report = replace(AUDIT, kind="recheck", parent="ba9876543210", extras=extras)
     for shown in (audit_markdown(report), on_terminal(report)):
         assert in_order(shown, "ba9876543210", "stand: 1 of 2", "It was 421 m.", "S1, p. 3 says")
+
+
+def test_a_reason_does_not_repeat_the_quote_under_it():
+    def shown(quoted):
+        reason = f"the source says otherwise: “{quoted}”; it is shorter"
+        denied = WRONG.with_checks([Check("entailment", "failed", reason, "contradicted")])
+        return on_terminal(replace(AUDIT, sections=(Section("", (denied,)),)))
+
+    assert "Why: the source says otherwise; it is shorter" in shown(QUOTE.text)
+    assert "Why: the source says otherwise; it is shorter" in shown("It is 412…")
+    assert "otherwise: “It is short.”" in shown("It is short.")

@@ -181,7 +181,8 @@ def _report(files: dict[str, bytes]) -> tuple[Report, _Brief]:
     if len(set(ids)) < len(ids) or not all(map(_SOURCE_ID.fullmatch, ids)):
         raise _damaged(REPORT)
     if all(claim.is_blank for claim in report.claims()):
-        raise UnreadableError("its report has no claims")
+        why = "found no evidence" if report.status == "no_evidence" else f"is {report.status}"
+        raise UnreadableError(f"its report has no claims to check: the run {why}")
     return report, brief
 
 

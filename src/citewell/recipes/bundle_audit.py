@@ -40,6 +40,7 @@ async def audit_bundle(
         replace(s, claims=tuple(c for c in islice(remaining, len(s.claims)) if not c.is_blank))
         for s in original.sections
     ]
+    conflicts = await asyncio.to_thread(lambda: tuple(map(repeater.conflict, original.conflicts)))
     changes = list(_changes(bundle, repeater))
     about = {
         "run": original.id,
@@ -54,6 +55,7 @@ async def audit_bundle(
         status="complete",
         kind="audit",
         sections=tuple(section for section in sections if section.claims),
+        conflicts=conflicts,
         notices=(*changes, *_remarks(bundle, claims)),
         sources=tuple(sources.values()),
         metrics=Metrics(sources=len(sources)),

@@ -5,19 +5,24 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from citewell.checks.checker import Checker
+from citewell.checks.conflicts import find_conflicts
 from citewell.evidence.claims import Check, Claim
+from citewell.evidence.report import Conflict
 from citewell.evidence.sentences import sentences
 from citewell.evidence.sources import Quote, Reading, Source
 from citewell.loop.model import opinion
 from citewell.loop.model.lines import Line, Place
 from citewell.loop.model.quotebook import Quotebook
 from citewell.loop.model.vetting import Vetter, may_stay
+from citewell.ranking.passages import Passage, split_passages
 from citewell.recipes.audit.run import allowing_for
 from citewell.recipes.brief.dossier import Extracts
 from citewell.recipes.brief.facts import Fact, facts_in
 from citewell.recipes.brief.names import Names
+from citewell.recipes.bundle_labels import is_made_of, labels_of, with_own_title
 
 _BY_OPINION = "the report has a language model's opinion on this, which --model asks for again"
+_BY_TITLE = "it rests on the title of {}, which is not in the bundled text"
 
 
 class Repeater:
@@ -33,6 +38,7 @@ class Repeater:
         self._readings = readings
         self._names = names
         self._bounds: dict[str, set[int]] = {}
+        self._passages: dict[str, list[Passage]] = {}
 
     def holds(self, quote: Quote) -> bool:
         text = self._readings[quote.source].snapshot.text if quote.source in self._readings else ""
@@ -41,9 +47,35 @@ class Repeater:
 
     def needs_checker(self, stored: Claim) -> bool:
         """A claim that is its quotes word for word needs no model, so none has to be fetched."""
-        return bool(stored.quotes) and stored.verdict != "inference" and not self._is_copy(stored)
+        is_stated = bool(stored.quotes) and stored.verdict != "inference"
+        return is_stated and not self._by_text_alone._is_copy(stored)
 
     def again(self, stored: Claim, context: str, checker: Checker) -> Claim:
+        """A title that only the report gives may be invented, so no claim passes by it."""
+        claim, bare = self._again(stored, context, checker), self._by_text_alone
+        read = [one for one in claim.cites if one in self._readings]
+        titled = [one for one in read if bare._readings[one] is not self._readings[one]]
+        if claim.verdict != "supported" or not titled:
+            return claim
+        if (without := bare._again(stored, context, checker)).verdict == "supported":
+            return without
+        doubt = Check("title", "not_run", _BY_TITLE.format(", ".join(titled)))
+        return claim.with_checks([*claim.checks, doubt])
+
+    def conflict(self, stored: Conflict) -> Conflict:
+        """With the quotes that the text bears out. What they differ on is worked out afresh."""
+        quotes = tuple(filter(self.holds, stored.quotes))
+        if lost := [quote.source for quote in stored.quotes if quote not in quotes]:
+            return Conflict(f"A quote of this conflict is not in the text of {lost[0]}.", quotes)
+        found = find_conflicts(quotes, self._readings, None)
+        return Conflict(found[0].reason if found else "The report says that these differ.", quotes)
+
+    @cached_property
+    def _by_text_alone(self) -> "Repeater":
+        readings = {one: with_own_title(reading) for one, reading in self._readings.items()}
+        return Repeater(self._sources, readings, self._names)
+
+    def _again(self, stored: Claim, context: str, checker: Checker) -> Claim:
         ids = [one for one in stored.sources if one in self._sources]
         quotes = tuple(filter(self.holds, stored.quotes))
         claim = replace(
@@ -87,28 +119,44 @@ class Repeater:
             if claim.quotes and fresh.verdict != stored.verdict:
                 fresh = other if (other := check(read)).verdict == stored.verdict else fresh
         claim = replace(claim, quotes=fresh.quotes).with_checks(fresh.checks)
+        claim = claim.with_checks([*claim.checks, *self._against_lead(claim, stored, checker)])
         if opinion.is_unsure(claim) and any(c.name == opinion.NAME for c in stored.checks):
             return claim.with_checks([*claim.checks, _opinion_not_repeated(claim)])
         return claim
 
+    def _against_lead(self, claim: Claim, stored: Claim, checker: Checker) -> list[Check]:
+        """A true quote can carry false words before it past the checker, so they go alone too."""
+        lead = stored.text.removesuffix(stored.verbatim)
+        if claim.verdict != "supported" or not (stored.verbatim and lead.endswith(": ")):
+            return []
+        read = [self._readings[one] for one in claim.cites if one in self._readings]
+        alone = checker.check(f"{lead[:-2]}.", read)
+        # A writer's "In short:" is no statement. Only a label is expected to be in the source.
+        if alone.verdict != "contradicted" and not _was_only_quoted(stored):
+            return []
+        return [check for check in alone.checks if check.outcome in ("failed", "not_run")]
+
     def _is_copy(self, stored: Claim) -> bool:
         """Whether a claim that was only quoted is its quotes, after labels from their source."""
-        made = {check.name for check in stored.checks}
-        if made - {"subject"} != {"quotation"} or not all(map(self.holds, stored.quotes)):
+        if not _was_only_quoted(stored) or not all(map(self.holds, stored.quotes)):
             return False
         facts = self._facts_of(stored)
         pieces = [f.text for f in facts] or [q.text for q in stored.quotes if self._is_whole(q)]
         if not pieces or not all(piece in stored.text for piece in pieces):
             return False
         start = min(map(stored.text.index, pieces))
-        labels, rest = stored.text[:start], stored.text[start:]
+        lead, rest = stored.text[:start], stored.text[start:]
         for piece in sorted(pieces, key=len, reverse=True):
             rest = rest.replace(piece, "")
-        reading = self._readings[stored.quotes[0].source]
-        known = (reading.source.title, reading.snapshot.text, *(fact.competitor for fact in facts))
-        *named, last = labels.split(": ")
-        is_labelled = not last and all(any(label in text for text in known) for label in named)
-        return is_labelled and not rest.strip("; ")
+        return not rest.strip("; ") and (not lead or is_made_of(lead, self._labels(stored, facts)))
+
+    def _labels(self, stored: Claim, facts: Sequence[Fact]) -> set[str]:
+        """Those that fit all of its quotes."""
+        if facts:
+            return set.intersection(*({fact.competitor} for fact in facts))
+        for one in {quote.source for quote in stored.quotes} - self._passages.keys():
+            self._passages[one] = split_passages(self._readings[one])
+        return set.intersection(*(labels_of(q, self._passages[q.source]) for q in stored.quotes))
 
     def _is_whole(self, quote: Quote) -> bool:
         """Words cut from a sentence may say the opposite of it."""
@@ -137,6 +185,10 @@ class Repeater:
     def _facts(self) -> list[Fact]:
         names = self._names
         return [f for one in self._readings.values() for f in facts_in(one, names)] if names else []
+
+
+def _was_only_quoted(stored: Claim) -> bool:
+    return {check.name for check in stored.checks} - {"subject"} == {"quotation"}
 
 
 def _without_source(claim: Claim, stored: Claim) -> Claim:

@@ -1,15 +1,16 @@
 """Shows an audit or a recheck: the score, then the problems, each beside what its source says."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from citewell.evidence.claims import Claim
 from citewell.evidence.report import AUDIT_KINDS, Report, signature
-from citewell.evidence.sources import Source
+from citewell.evidence.sources import Quote, Source
 from citewell.evidence.text import shorten
 from citewell.render.blocks import Colour
 from citewell.render.escaping import escape
+from citewell.render.wording import beside_quotes
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -29,6 +30,7 @@ GROUPS: dict[str, tuple[str, Colour]] = {
     "supported": ("Supported", "green"),
     "stands": ("Still standing", "green"),
 }
+DISAGREE = "Sources Disagree"
 # A terminal shows this many claims of the groups that need no action, or the same one for all.
 _SHOWN = {"uncited": 5, "unchanged": 5, "unchecked": 5, "supported": 0, "stands": 0}
 _QUOTE_LENGTH = 400
@@ -49,8 +51,12 @@ def is_audit(report: Report) -> bool:
 
 def audit_markdown(report: Report) -> str:
     groups = grouped(report)
-    blocks = [f"# {escape(audit_title(report))}", f"**{score_line(report)}**", tally(groups)]
+    blocks = [f"# {escape(audit_title(report))}", f"**{score_line(report)}**", _tally(report)]
     blocks += [f"> {escape(notice)}" for notice in report.notices]
+    blocks += [f"## {DISAGREE}"] if report.conflicts else []
+    for conflict in report.conflicts:
+        sides = (f"  - {escape(label)}: {escape(text)}" for label, text in _said(conflict.quotes))
+        blocks.append("\n".join([f"- {escape(conflict.reason)}", *sides]))
     for name, findings in groups.items():
         blocks.append(f"## {GROUPS[name][0]}")
         blocks += ["\n".join(_finding_markdown(finding, report)) for finding in findings]
@@ -73,7 +79,12 @@ def _terminal_lines(report: Report) -> Iterator[tuple[int, str, str, str]]:
     """Each is an indent, the opening words with their style, and the rest."""
     groups = grouped(report)
     yield 0, audit_title(report), "bold", ""
-    yield 0, score_line(report), "bold", tally(groups)
+    yield 0, score_line(report), "bold", _tally(report)
+    if report.conflicts:
+        yield 0, f"\n{DISAGREE} ({len(report.conflicts)})", "bold yellow", ""
+    for conflict in report.conflicts:
+        yield 2, "", "", conflict.reason
+        yield from ((4, f"{label}:", "dim", text) for label, text in _said(conflict.quotes))
     for name, findings in groups.items():
         title, colour = GROUPS[name]
         if shown := findings[: _SHOWN.get(name)]:
@@ -114,9 +125,11 @@ def score_line(report: Report) -> str:
     return line
 
 
-def tally(groups: dict[str, list[Finding]]) -> str:
-    others = [name for name in groups if name not in ("supported", "stands")]
-    return " ".join(f"{GROUPS[name][0]}: {len(groups[name])}." for name in others)
+def _tally(report: Report) -> str:
+    groups = grouped(report).items()
+    counts = {GROUPS[n][0]: len(found) for n, found in groups if n not in ("supported", "stands")}
+    counts["Conflicts between sources"] = len(report.conflicts)
+    return " ".join(f"{title}: {count}." for title, count in counts.items() if count)
 
 
 def grouped(report: Report) -> dict[str, list[Finding]]:
@@ -146,16 +159,19 @@ def details(finding: Finding, report: Report) -> Iterator[tuple[str, str]]:
     """The lines under a claim, each with its label."""
     claim = finding.claim
     if claim.reason and claim.verdict != "supported" and claim.checks:
-        yield "Why", claim.reason
+        yield "Why", beside_quotes(claim.reason, claim)
     for text in finding.lost:
         yield "Was quoted", f"“{shorten(text, _QUOTE_LENGTH)}”"
-    for quote in claim.quotes:
-        where = f"{quote.source}, {quote.locator}" if quote.locator else quote.source
-        label = f"Closest in {where}" if claim.verdict == "unsupported" else f"{where} says"
-        yield label, f"“{shorten(quote.text, _QUOTE_LENGTH)}”"
+    yield from _said(claim.quotes, "Closest in {}" if claim.verdict == "unsupported" else "{} says")
     if claim.verdict not in ("supported", "unchecked"):
         for source_id in dict.fromkeys([quote.source for quote in claim.quotes] or claim.cites[:3]):
             yield source_id, report.source(source_id).uri
+
+
+def _said(quotes: Iterable[Quote], label: str = "{} says") -> Iterator[tuple[str, str]]:
+    for quote in quotes:
+        where = f"{quote.source}, {quote.locator}" if quote.locator else quote.source
+        yield label.format(where), f"“{shorten(quote.text, _QUOTE_LENGTH)}”"
 
 
 def _finding_markdown(finding: Finding, report: Report) -> Iterator[str]:

@@ -40,7 +40,7 @@ def _research(report: Report) -> Iterator[Block]:
     for section in report.sections:
         yield from [paragraph("heading", section.title)] if section.title else []
         yield from _section(section, report)
-    yield from _listed("Sources Disagree", [_conflict(c, report) for c in report.conflicts])
+    yield from _listed(audit.DISAGREE, [_conflict(c, report) for c in report.conflicts])
     yield from _listed(f"{wording.gap_noun(report)}s".title(), map(_item, report.gaps))
     withheld = [
         _item(Span(claim.text, "struck"), " ", _flag(claim.verdict), _aside(claim.reason))
@@ -132,7 +132,8 @@ def _claim(claim: Claim, report: Report) -> Iterator[Inline | str]:
         yield Note((*shown, *_reference(own, report.source(source_id))))
     if claim.verdict != "supported":
         yield from (" ", _flag(claim.verdict))
-    yield _aside("; ".join(filter(None, (wording.doubt(claim), *wording.remarks(claim)))))
+    doubt = wording.beside_quotes(wording.doubt(claim), claim)
+    yield _aside("; ".join(filter(None, (doubt, *wording.remarks(claim)))))
 
 
 def _quoted(quotes: Sequence[Quote]) -> str:
@@ -210,6 +211,7 @@ def _audit(report: Report) -> Iterator[Block]:
     counts = [(_flag(name, f"{len(found)} "), "\u2003") for name, found in groups.items()]
     yield paragraph("body", *(part for count in counts for part in count))
     yield from (paragraph("callout", notice) for notice in report.notices)
+    yield from _listed(audit.DISAGREE, [_conflict(c, report) for c in report.conflicts])
     for name, findings in groups.items():
         yield paragraph("heading", f"{audit.GROUPS[name][0]} ({len(findings)})")
         for finding in findings:

@@ -1,5 +1,6 @@
 """What every format says alike of a run and its claims. `recipes/audit/own_reports` knows it."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 
@@ -8,6 +9,7 @@ from citewell.evidence.report import Report
 
 SNIPPET = "search snippet only, weaker evidence"
 
+_QUOTING = re.compile(r": “(.+?)…?”(?=; |$)")
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 _STATUSES = {
     "partial": ("Partial.", "Part of the question is open, or a limit cut the research short."),
@@ -65,6 +67,12 @@ def backing(sources: int) -> str:
 def doubt(claim: Claim) -> str:
     """Why it is not supported. That reasoning is reasoning needs no explaining."""
     return "" if claim.verdict in ("supported", "inference") else claim.reason
+
+
+def beside_quotes(reason: str, claim: Claim) -> str:
+    """The reason without the quote in it, for a place that shows the claim's quotes anyway."""
+    shown = [" ".join(quote.text.split()) for quote in claim.quotes]
+    return _QUOTING.sub(lambda m: "" if any(m[1] in text for text in shown) else m[0], reason)
 
 
 def figures(report: Report) -> str:
