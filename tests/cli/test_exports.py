@@ -102,10 +102,25 @@ def test_a_word_file_is_audited_by_its_footnotes():
     assert (audit["score"]["claims"], audit["score"]["percent"]) == (1, 100)
 
 
-def test_a_pdf_of_our_own_points_to_its_bundle():
-    report = as_json(*RESEARCH, "-o", "report.pdf")
-    with pytest.raises(InputError, match=f"citewell show {report['id']} -o bundle.zip"):
-        run("verify", "report.pdf")
+def test_our_own_files_that_mix_claims_with_quotes_point_to_their_bundle():
+    Path("draft.md").write_text(LONG)
+    made = as_json(*RESEARCH)["id"]
+    others = [("verify", "draft.md", "--source", "docs"), ("recheck", made)]
+    run("show", made, "-o", "bundle.zip")
+    audits = [as_json(*command)["id"] for command in (*others, ("verify", "bundle.zip"))]
+    files = [(made, "pdf"), (made, "html")]
+    files += [(audit, suffix) for audit in audits for suffix in ("md", "docx", "pdf", "html")]
+    for run_id, suffix in files:
+        run("show", run_id, "-o", f"own.{suffix}")
+        with pytest.raises(InputError, match=f"citewell show {run_id} -o bundle.zip"):
+            run("verify", f"own.{suffix}", "--source", "docs")
+
+
+def test_a_briefs_word_file_is_audited_row_by_row():
+    run(*BRIEF, "-o", "brief.docx")
+    audit = report_from_dict(as_json("verify", "brief.docx", "--source", CAFES))
+    rows = [claim.text for claim in audit.claims() if "|" in claim.text]
+    assert {row.partition(" | ")[0] for row in rows} == {"Blue Fern", "Tamper"}
 
 
 def test_a_bundle_takes_no_other_sources():

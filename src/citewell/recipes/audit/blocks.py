@@ -30,8 +30,11 @@ _HEADING = re.compile(r"(#{1,6})(?:\s++|(?=[^\x00-\x7f])|$)")
 _RULE = re.compile(r"(?:[-*_=] *+){3,}+")
 _ITEM = re.compile(r"[-*+•◦▪‣–]\s++(?:\[[ xX]\] )?|(\d{1,3})(?:\\?[.)]\s++|、|\.(?=[^\x00-\x7f]))")
 _DELIMITER_ROW = re.compile(r"\|?+(?: *+:?-++:? *+(?:\||$))++")
-# A row as readers lay it out: "Column: cell | Column: cell".
-_NAMED_CELLS = re.compile(r"\w[^|:]*+: [^|]*+\| [^|:]++: ")
+# A row as readers lay it out: "Column: cell | Column: cell". Its first column may have no name.
+# A list item is no row, nor is "Title | Site: address".
+_NAMED_CELLS = re.compile(
+    r"\w[^|:]*+: [^|]*+\| [^|:]++: |(?!\d{1,3}\\?[.)] )\w[^|:]*+\| [^|:]++: (?!<?https?:)"
+)
 _FIELD = re.compile(r"\*{0,2}[A-Z][\w ]{0,25}+\*{0,2}:\*{0,2} ")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_]++\1[:：]?")

@@ -14,7 +14,7 @@ from citewell.readers.pool import ReaderPool
 from citewell.readers.sniffing import binary_kind, text_format
 from citewell.readers.text import decode
 from citewell.recipes.audit.draft import Draft, Statement
-from citewell.recipes.audit.own_reports import laid_out_run
+from citewell.recipes.audit.own_reports import unreadable_run
 from citewell.recipes.audit.parse import parse
 
 _CONTAINER = re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0|\s*%PDF-")
@@ -68,18 +68,25 @@ async def read_manuscript(
     if kind not in ("binary", "html", "rtf", "mail", "table", "rst"):
         if not text.strip():
             raise InputError(f"Cannot audit {name}: it is empty.")
+        _refuse_own(name, text)
         return Manuscript(name, text.replace("\0", ""))
     try:
         document = await pool.read_bytes(data, name, whole_page=True)
     except UnreadableError as error:
         raise InputError(f"Cannot audit {name}: {str(error).rstrip('.')}.") from error
-    if document.snapshot.reader == "pdf" and (run := laid_out_run(document.snapshot.text)):
-        raise InputError(
-            f"Cannot audit {name}: in a PDF that Citewell made, claims cannot be told from the "
-            f"quotes in their footnotes. Audit its bundle: citewell show {run} -o bundle.zip"
-        )
+    html = text if kind == "html" else ""
+    _refuse_own(name, document.snapshot.text, document.snapshot.reader, html)
     markdown, pages = _as_markdown(document)
-    return Manuscript(name, markdown, True, pages, text if kind == "html" else "")
+    return Manuscript(name, markdown, True, pages, html)
+
+
+def _refuse_own(name: str, text: str, reader: str = "", html: str = "") -> None:
+    if own := unreadable_run(text, reader, html):
+        kind, run = own
+        raise InputError(
+            f"Cannot audit {name}: in {kind} that Citewell made, claims cannot be told from the "
+            f"quotes and remarks around them. Audit its bundle: citewell show {run} -o bundle.zip"
+        )
 
 
 def _format_of(text: str, name: str) -> str:

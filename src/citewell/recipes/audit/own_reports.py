@@ -23,6 +23,11 @@ _ABOUT_THE_RUN = re.compile(
 _VERBATIM = re.compile(r"“((?:[^“”\n]|“[^“”\n]*+”)*+)”(?= ?\[\[?S\d)")
 
 _LAID_OUT = re.compile(rf"^[# ]*+{SCORE_LEAD} \d", re.MULTILINE)
+# The line under the title of an audit or a recheck.
+_SCORED = re.compile(
+    r"^[#* ]*+(?:The bundle [a-z ]++\. )?Supported(?: claims that still stand)?: \d++ of \d",
+    re.MULTILINE,
+)
 _FLAGS = "|".join(title.upper() for title, _ in GROUPS.values())
 _BRACKETS = r"\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*+\))*+\))*+\)"
 _BLANK_CELL = rf"(?<= )\| [^|:\n]++: (?:{NOT_FOUND}|–)(?: (?=\|)|$)"
@@ -40,7 +45,7 @@ _NOTE_MARK = re.compile(r"\u202f?,?(\[\^note-\d++\])")
 
 def without_run_details(text: str) -> str:
     """Every line stays where it was."""
-    if laid_out_run(text):
+    if _is_laid_out(text):
         text = _blanked(_ABOUT_THE_RUN_IN_WORD, _with_source_marks(text))
     elif _SIGNED.search(text):
         text = _blanked(_ABOUT_THE_RUN, text)
@@ -49,10 +54,21 @@ def without_run_details(text: str) -> str:
     return _VERBATIM.sub(r"\1", text)
 
 
-def laid_out_run(text: str) -> str | None:
-    """The id of the run, if this is the text of a Word file or PDF that Citewell made of it."""
-    signed = _SIGNED.search(text)
-    return signed[1] if signed and _LAID_OUT.search(text) else None
+def unreadable_run(text: str, reader: str, html: str) -> tuple[str, str] | None:
+    """What kind of file it is and its run's id, if Citewell made it and it gives no claims back."""
+    if not (signed := _SIGNED.findall(text)):
+        return None
+    kinds = {
+        "an audit": _SCORED.search(text),
+        "a PDF": reader == "pdf" and _is_laid_out(text),
+        "a web page": "<citewell-report " in html,
+    }
+    return next(((kind, signed[-1]) for kind, is_it in kinds.items() if is_it), None)
+
+
+def _is_laid_out(text: str) -> bool:
+    """Whether this is the text of a Word file or PDF that Citewell made of a report."""
+    return bool(_SIGNED.search(text) and _LAID_OUT.search(text))
 
 
 def _with_source_marks(text: str) -> str:
