@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from citewell.evidence.report import Section
 from citewell.render.html import to_html
-from tests.live.browser import PHONE, browser, page  # noqa: F401
+from tests.live.browser import PHONE, WIDE, browser, page  # noqa: F401
+from tests.render import reports
 from tests.render.awkward_report import FLEET, MARKUP, REPORT, claim, reading_of
 
 # ruff: noqa: F811
@@ -95,6 +96,17 @@ def test_on_a_phone_the_evidence_is_a_sheet(page, saved):
     expect(highlights(page)).to_have_text(["Mooring costs €12."])
     sheet.get_by_role("button", name="Close").click()
     expect(page.locator(".chosen .mark")).to_be_focused()
+
+
+@pytest.mark.parametrize("size", [WIDE, PHONE])
+def test_a_disputed_claim_leads_to_both_sides(page, tmp_path, size):
+    path = tmp_path / "report.html"
+    path.write_text(to_html(reports.FULL, reports.reading_of), encoding="utf-8")
+    page.set_viewport_size(size)
+    page.goto(path.as_uri())
+    page.get_by_role("link", name="Disputed").first.click()
+    page.locator(".pane").get_by_role("link", name="See the conflict").click()
+    expect(highlights(page)).to_have_text([reports.LONG, reports.OTHER])
 
 
 def test_on_paper_the_quotes_are_notes(page, saved):

@@ -19,6 +19,7 @@ from citewell.render.html import to_fragment, to_html
 from citewell.render.html.passages import CONTEXT, passages
 from citewell.render.html.standings import STANDINGS
 from citewell.render.wording import day, status_line
+from tests.render import reports
 from tests.render.awkward_report import FLEET, MARKUP, REPORT, SECRET, claim, reading_of
 
 
@@ -166,7 +167,7 @@ def test_a_mark_says_its_verdict_and_what_weakens_it():
     marks = texts(view(), "mark")
     assert marks[:4] == [
         "Supported by S1 · computed",
-        "Supported by S2",
+        "Disputed · Supported by S2",
         "Partly supported · snippet",
         "Inference",
     ]
@@ -235,3 +236,16 @@ def test_a_podcast_and_a_post_show_as_they_go_out():
 )
 def test_a_date_is_no_more_precise_than_its_source(given_as, shown):
     assert day(given_as) == shown
+
+
+def test_a_claim_whose_quote_is_in_a_conflict_is_marked_and_leads_to_it():
+    page = html.fromstring(to_html(reports.FULL, reports.reading_of))
+    disputed, plain = page.find_class("body")[0].find_class("mark")[:2]
+    assert (disputed.text_content().strip(), plain.text_content().strip()) == (
+        "Disputed · Supported by S1",
+        "Supported by S2",
+    )
+    [dispute] = page.get_element_by_id(disputed.get("href")[1:]).find_class("dispute")
+    conflict = page.get_element_by_id(dispute.find("a").get("href")[1:])
+    assert conflict.get("data-standing") == "conflict"
+    assert not page.get_element_by_id(plain.get("href")[1:]).find_class("dispute")

@@ -77,6 +77,15 @@ class Article:
         self.cited = Counter(one.source.id for note in self.notes for one in note.exhibits)
         self.withheld = [self._note(claim, claim.verdict) for claim in report.withheld]
 
+    def disputes(self, note: Note) -> list[Note]:
+        """The conflicts in which one side is a quote that backs this claim."""
+        backing = note.claim.quotes if note.claim.verdict in ("supported", "partial") else ()
+        return [
+            conflict
+            for conflict in self.conflicts
+            if any(side.overlaps(quote) for side in conflict.claim.quotes for quote in backing)
+        ]
+
     def _parts(self, section: Section) -> Iterator[Part]:
         for heading, under in groupby(section.claims, key=lambda claim: claim.heading):
             blocks = groupby(under, key=lambda claim: (claim.block, claim.cell is None))

@@ -35,6 +35,11 @@ class ReportView extends HTMLElement {
     if (within("[data-step]")) this.#step(Number(within("[data-step]").dataset.step));
     if (within("[data-filter]")) this.#filter(within("[data-filter]"));
     if (within('.jumps [href$="-trail"]')) this.querySelector(".trail details").open = true;
+    if (within("[data-show]")) {
+      event.preventDefault();
+      this.#show(document.getElementById(within("[data-show]").hash.slice(1)));
+      this.#pane.open({ byKeyboard: true });
+    }
     // Dragging over words selects them, and should not also change the pane.
     if (within(".mark") || (within(".claim") && getSelection().isCollapsed)) {
       event.preventDefault();
@@ -65,9 +70,12 @@ class ReportView extends HTMLElement {
   #step(by) {
     const tour = this.#tour();
     const next = tour[tour.indexOf(this.#chosen) + by];
-    if (!next) return;
-    this.#choose(next);
-    next.scrollIntoView({ block: this.#pane.isDocked ? "nearest" : "start" });
+    if (next) this.#show(next);
+  }
+
+  #show(claim) {
+    this.#choose(claim);
+    claim.scrollIntoView({ block: this.#pane.isDocked ? "nearest" : "start" });
   }
 
   #filter(button) {
