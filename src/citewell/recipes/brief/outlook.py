@@ -7,11 +7,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from citewell.checks.checker import Checker
+from citewell.checks.comparatives import compares
+from citewell.checks.comparison import check_comparison
 from citewell.checks.figures import find_figures
 from citewell.evidence.claims import Check, Claim
+from citewell.evidence.words import terms
 from citewell.loop.model.asker import Asker, Task
 from citewell.loop.model.fallback import Fallback
 from citewell.loop.model.lines import Line, Place, Sentence, sentence_lines
+from citewell.loop.model.opinion import second_opinion
 from citewell.loop.model.quotebook import Quotebook, in_turns
 from citewell.loop.model.vetting import Vetter, may_stay, refused
 from citewell.loop.model.wording import novelties
@@ -20,6 +24,7 @@ from citewell.recipes.brief.dossier import Dossier, Extracts, quoted
 from citewell.recipes.brief.facts import Fact
 from citewell.recipes.brief.market import Market
 from citewell.recipes.brief.names import Names
+from citewell.recipes.brief.premises import statements_in
 
 OPPORTUNITIES = "Opportunities"
 RISKS = "Risks"
@@ -52,15 +57,14 @@ _SYSTEM = """You finish a competitor brief. You are shown checked facts about th
 each with its id in square brackets. Reply with JSON: up to five opportunities and up to five \
 risks for the reader, the weightiest first.
 
-- text: one sentence that names the competitor, gives the fact, and says what follows for the \
-reader. Add no fact, figure, name or address of your own. Put a figure after the name of the \
-competitor whose figure it is.
+- text: one sentence that names the competitor, gives the fact in its own terms, and then after \
+", so" says what follows for the reader. Add no fact, figure, name or address of your own. Put a \
+figure after the name of the competitor whose figure it is.
 - quote_ids: the ids of all the facts that it rests on.
 
 That something is not among the facts does not mean that a competitor lacks it. Give no advice \
 that would hold in any market. Fewer points are better than weak ones."""
 
-_PREMISE = re.compile(r"^(.+?)[,;] (?:so|which|leaving|making|meaning|giving) |\bbecause ([^,;]+)")
 _AT = re.compile(r"(?: (?:a|an|per) \w+)? at ")
 _REASONING = Check("inference", "passed", "the writer's own reasoning from the quotes")
 
@@ -124,32 +128,49 @@ class Adviser:
         lists = {OPPORTUNITIES: reply.opportunities, RISKS: reply.risks} if reply else {}
         judge = partial(self._judged, Vetter(self.checker, book, extracts.reading, about))
         by_id = dict(zip(book.notes, facts, strict=True))
-        claims: dict[str, list[Claim]] = {}
+        judged: list[tuple[str, Claim, list[Claim]]] = []
         for title, points in lists.items():
             sentences = [Sentence(p.text, p.quote_ids, True) for p in points[:MOST_POINTS]]
-            claims[title] = [
-                await asyncio.to_thread(judge, line, [by_id[n] for n in book.known(line.quotes)])
-                for line in sentence_lines(sentences, Place(title))
-                if self.asker.model.budget.seconds_left(closing=True) != 0
-            ]
+            for line in sentence_lines(sentences, Place(title)):
+                if self.asker.model.budget.seconds_left(closing=True) != 0:
+                    cited = {name: by_id[name] for name in book.known(line.quotes)}
+                    judged.append((title, *await asyncio.to_thread(judge, line, cited)))
+        # The writer may stand in for a missing entailment model, but may not overrule one.
+        unchecked = [p for _, _, premises in judged for p in premises if p.verdict == "unchecked"]
+        sources = [reading.source for reading in extracts.readings.values()]
+        settled = iter(await second_opinion(unchecked, sources, self.asker))
+        claims: dict[str, list[Claim]] = {title: [] for title in lists}
+        for title, claim, premises in judged:
+            checked = [next(settled) if p.verdict == "unchecked" else p for p in premises]
+            claims[title].append(_concluded(claim, checked))
         return claims
 
-    def _judged(self, vetter: Vetter, line: Line, facts: list[Fact]) -> Claim:
+    def _judged(
+        self, vetter: Vetter, line: Line, cited: dict[str, Fact]
+    ) -> tuple[Claim, list[Claim]]:
+        """The point as reasoning and, if it may stay as that, each thing that it states."""
+        facts = list(cited.values())
         grounds = [Claim(text=f"{fact.competitor}: {fact.text}") for fact in facts]
         market = [Claim(text=self.market.title)] if grounds else []
         claim = vetter.inference(vetter.claim(line), [*grounds, *market])
         if may_stay(claim) and (fault := self._misplaced(line.text, facts)):
             claim = refused(claim, "subject", fault)
-        if may_stay(claim) and (premise := _PREMISE.search(line.text)):
-            stated = vetter.claim(replace(line, text=premise[1] or premise[2]))
-            if stated.verdict not in ("supported", "unchecked"):
-                claim = refused(claim, "premise", f"its premise is in doubt: {stated.reason}")
-        if may_stay(claim):
-            # That a fact is a risk is a judgement, even where the quotes have every word of it.
-            claim = replace(
-                claim, verdict="inference", reason=_REASONING.reason, checks=(_REASONING,)
-            )
-        return claim.with_quotes(quote for fact in facts for quote in fact.quotes)
+        claim = claim.with_quotes(quote for fact in facts for quote in fact.quotes)
+        known = set(terms(" ".join(fact.text for fact in facts)))
+        stated = statements_in(line.text, self.names, known) if may_stay(claim) else []
+        return claim, [self._premise(vetter, line, text, cited) for text in stated]
+
+    def _premise(self, vetter: Vetter, line: Line, text: str, cited: dict[str, Fact]) -> Claim:
+        """One firm's quotes must not back what is said of another."""
+        named = {m.competitor for m in self.names.mentions(text) or self.names.mentions(line.text)}
+        own = {name: fact for name, fact in cited.items() if not named or fact.competitor in named}
+        premise = vetter.claim(replace(line, text=text, quotes=tuple(own)))
+        if compares(text):
+            return _weighed(premise, list(own.values()))
+        # Only a figure beside each name, which `_misplaced` has traced, shows whose a fact is.
+        if len(named) > max(1, len(find_figures(text))):
+            return refused(premise, "subject", "it says one thing of several firms")
+        return premise
 
     def _misplaced(self, text: str, facts: list[Fact]) -> str | None:
         """Says so if the text gives one firm what its quotes say of another."""
@@ -168,3 +189,23 @@ class Adviser:
                 if figure.text in novelties(text, own):
                     return f"no quote gives {figure.text} for {owner.competitor}"
         return None
+
+
+def _weighed(premise: Claim, facts: Sequence[Fact]) -> Claim:
+    """Figures decide who is cheaper, since the entailment model cannot tell which is larger."""
+    # "Oak & Anvil" is one side, not two.
+    text = premise.text.replace(" & ", " ")
+    if finding := check_comparison(text, list(Extracts(facts).readings.values())):
+        return premise.with_checks([finding.check])
+    if any(compares(fact.text) for fact in facts) and len({f.competitor for f in facts}) == 1:
+        return premise
+    return refused(premise, "comparison", "no figures in its quotes bear out the comparison")
+
+
+def _concluded(claim: Claim, premises: Sequence[Claim]) -> Claim:
+    if doubted := [premise for premise in premises if premise.verdict != "supported"]:
+        return refused(claim, "premise", f"what it states is in doubt: {doubted[0].reason}")
+    if not may_stay(claim):
+        return claim
+    # That a fact is a risk is a judgement, even where the quotes have every word of it.
+    return replace(claim, verdict="inference", reason=_REASONING.reason, checks=(_REASONING,))
