@@ -70,6 +70,48 @@ def test_words_that_only_sound_like_a_column_fit_none(said):
     assert fitting(said) == []
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        "it paid £450,000 for its building in 2019.",
+        "it paid 450,000 euros for its building.",
+        "it pays its nurses £14 an hour.",
+        "it was ordered to pay £3,000.",
+        "it received a £50,000 award.",
+        "it collected £900 for a shelter.",
+        "it was sold for £800,000.",
+        "it won £5,000 in a contest.",
+        "it makes £200,000 a year.",
+        "it faces a £12,000 fine.",
+        "it faces a penalty of £12,000.",
+        "The new roof cost £20,000.",
+    ],
+)
+def test_money_that_a_firm_pays_or_gets_is_no_price(said):
+    assert "Pricing" not in fitting(said)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "You pay £30 a month.",
+        "A member pays £30 a month.",
+        "Boosters are priced at £52.",
+        "it raised its fee to £30.",
+        "The paid plan is £12 a month.",
+        "An iced latte is £3.",
+        "it sells iced tea for £3.",
+        "Unlimited £45, Advanced £60",
+        "Fees are capped at £90.",
+        "it opened in the spring and a visit costs £40.",
+        "The day tickets cost £5.",
+        "A check-up is included for £20 a month.",
+    ],
+)
+def test_money_that_a_customer_pays_is_a_price(said):
+    assert "Pricing" in fitting(said)
+
+
 def test_a_heading_tells_the_column_of_words_that_do_not():
     assert fitting("9:00–17:00", "Opening hours") == ["Hours"]
     assert fitting("£2 an hour", "Parking") == ["Parking"]

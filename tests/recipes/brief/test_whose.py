@@ -92,6 +92,10 @@ def owners(text, words, title="Local news", uri="https://news.example/a", firms=
         ("Pulse charges £30 for a gym membership.", "Pulse"),
         ("Pulse is cheap. Its two gyms are £30 a month.", "Pulse"),
         ("Pulse is cheap. The off-peak gym membership is £30.", "Pulse"),
+        ("Pulse is at 2 Pulse Road. A month costs £30.", "Pulse"),
+        ("Pulse is at 2 Iron Den Close. A month costs £30.", "Pulse"),
+        ("## Pulse\n\nThe owner, Tom Lee, bought it in 2019. A month costs £30.", "Pulse"),
+        ("## Pulse\n\nIts founder, Dr Ann Roy, paid £9,000 for it. It charges £30.", "Pulse"),
     ],
 )
 def test_words_go_to_the_firm_that_they_are_about(text, owner):
@@ -197,6 +201,10 @@ def test_words_go_to_the_firm_that_they_are_about(text, owner):
         "Pulse is pricey, and you pay £30 at the council gym.",
         "Pulse costs more than the £30 that the council gym asks.",
         "## Pulse\n\nNice. The going rate is £30.",
+        "## Pulse\n\nPulse Plaza charges £30.",
+        "## Pulse\n\nIts owner, Grit Works, charges £30.",
+        "## Pulse\n\nIts owner, Grit Gyms, came in 2019. It charges £30.",
+        "## Pulse\n\nIt is cheaper than the pool in Denby, where a month is £30.",
     ],
 )
 def test_words_about_someone_else_go_to_nobody(text):
@@ -252,6 +260,11 @@ def test_a_lookalike_is_told_apart_even_if_the_user_did_not_name_it():
     text = "Iron Den Express charges £30. Iron Den charges £45."
     assert owners(text, "£30", firms=["Iron Den"]) == []
     assert owners(text, "£45", firms=["iron den"]) == ["iron den"]
+
+
+def test_a_street_may_share_a_firms_short_name():
+    text = "## Elm Gym\n\nElm Gym is on Elm Road. A month costs £30."
+    assert owners(text, "Road", firms=["Elm Gym"]) == owners(text, "£30", firms=["Elm Gym"]) != []
 
 
 def test_a_page_may_shorten_a_name_that_it_has_given_in_full():

@@ -111,6 +111,80 @@ def test_opportunities_and_risks_are_shown_as_inference_or_withheld(fake):
     assert f"{sound[0]} [S" in report.to_markdown() and "*(inference)*" in report.to_markdown()
 
 
+GUIDE = """## Oakhurst
+
+Oakhurst moved out of 9 Bridge Street in 2018. Oakhurst is at 14 Mill Lane. A consultation costs \
+£48. Clients complain about long waits on Mondays.
+
+## Pawsome
+
+Until 2023 a consultation cost £29. A consultation now costs £39. It is open 24 hours a day. It \
+plans to open a second branch in 2027.
+"""
+
+
+def vets(folder):
+    (folder / "guide.md").write_text(GUIDE, "utf-8")
+    return brief(
+        topic="vets", competitors=("Oakhurst", "Pawsome"), sources=(str(folder / "guide.md"),)
+    )
+
+
+def test_what_a_point_says_of_a_competitor_must_pass_as_a_fact(fake, tmp_path):
+    sound = [
+        ("Oakhurst charges £48 for a consultation, so you could undercut it.", "£48"),
+        ("Clients of Oakhurst complain about long waits, so you can win its clients.", "waits"),
+        ("Pawsome plans to open a second branch, so it could take your clients.", "branch"),
+        ("Pawsome is open 24 hours a day, making it hard to compete on hours.", "24 hours"),
+        ("Expect more competition, because Pawsome plans to open a second branch.", "branch"),
+    ]
+    invented = [
+        ("Oakhurst has lost its licence and is going bankrupt.", "Mill Lane"),
+        ("Oakhurst and Pawsome are open 24 hours a day.", "£48", "24 hours"),
+        ("Pawsome has opened a second branch and hired more surgeons.", "branch"),
+        ("Oakhurst charges £48 for a consultation, so it is going bankrupt.", "£48"),
+        ("Oakhurst is open all night, so you should be too.", "£48", "24 hours"),
+    ]
+    fake.script = Briefer(opportunities=sound, risks=invented)
+    report = vets(tmp_path)
+    reasoned = [claim.text for claim in report.claims() if claim.verdict == "inference"]
+    assert reasoned == [text for text, *_ in sound]
+    assert [claim.text for claim in report.withheld] == [text for text, *_ in invented]
+
+
+def test_figures_decide_a_comparison_of_competitors(fake, tmp_path):
+    true = "Pawsome is cheaper than Oakhurst, so price is contested."
+    false = "Oakhurst is cheaper than Pawsome, so price is contested."
+    fake.script = Briefer(risks=[(true, "£48", "£39"), (false, "£48", "£39"), (true, "£48", "24")])
+    report = vets(tmp_path)
+    assert [claim.text for claim in report.sections[-1].claims] == [true]
+    assert [claim.text for claim in report.withheld] == [false, true]
+
+
+def test_with_no_entailment_model_a_premise_needs_a_second_opinion(fake, tmp_path, monkeypatch):
+    monkeypatch.setenv("CITEWELL_ENTAILMENT_MODEL", "none")
+    point = "Oakhurst charges £48 for a consultation, so you could undercut it."
+    script = fake.script = Briefer(risks=[(point, "£48")])
+    assert [c.text for c in vets(tmp_path).claims() if c.verdict == "inference"] == [point]
+    fake.script = lambda r: {"opinions": []} if step_of(r) == "opinions" else script(r)
+    assert [c.text for c in vets(tmp_path).withheld] == [point]
+
+
+def test_a_former_value_does_not_displace_the_present_one(fake, tmp_path):
+    cells = {
+        "Oakhurst": [
+            ("Location", "9 Bridge Street", "Bridge"),
+            ("Pricing", "Consultation £48", "£48"),
+        ],
+        "Pawsome": [("Pricing", "Consultation £29", "£29")],
+    }
+    fake.script = Briefer(cells=cells)
+    shown = table(vets(tmp_path))
+    assert shown["Oakhurst", "Location"].text == "Oakhurst is at 14 Mill Lane."
+    assert shown["Oakhurst", "Pricing"].text == "Consultation £48"
+    assert shown["Pawsome", "Pricing"].text == "A consultation now costs £39."
+
+
 def test_no_fact_is_lost_among_many_firms_of_one_page(fake, tmp_path):
     prices = {"Arko": "£41", "Bex": "£42", "Io": "£43"}
     page = tmp_path / "guide.md"

@@ -30,8 +30,8 @@ terms, with figures, units, days and names exactly as they are written. Say what
 - quote_ids: the ids of the one to three quotes that back it.
 
 Leave out a column that the quotes do not answer. Never guess, and never give a typical or an \
-example figure. Where quotes disagree, go by the competitor's own site, then by the latest. Code \
-checks each cell against its quotes."""
+example figure. Where quotes disagree, go by the competitor's own site, then by the latest. Give \
+no former or planned value. Code checks each cell against its quotes."""
 
 _INSTEAD = "Some cells are quotes that were chosen locally, without the language model."
 _PROMPT_TOKENS = 5000
@@ -119,6 +119,9 @@ class CellWriter:
         is_backed = any(may_fill(column, fact.said, fact.heading, table) for fact in facts)
         if may_stay(claim) and not (is_backed and may_fill(column, said, column.name, table)):
             return refused(claim, "column", f"it is not about {column.name.lower()}")
+        # A few words would lose the time, which the quote that stands in for them keeps.
+        if may_stay(claim) and any(column.may_be_outdated(f.said, f.heading) for f in facts):
+            return refused(claim, "time", "its quote may tell of another time than the present")
         # A right price for the wrong thing is too fine a fault to leave to a model's judgement.
         known = set(terms(" ".join(f"{fact.heading} {fact.text}" for fact in facts)))
         added = [w for w in words(said) if stem(w) not in known and not names.is_common(w)]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from citewell.recipes.brief.cues import STREET
 from citewell.recipes.brief.names import Mention, Names
 from citewell.recipes.brief.others import others_in, speaks_of_others
+from citewell.recipes.brief.vocabulary import LEGAL
 
 _NAME = r"[A-ZÀ-Þ][\w'’]*(?:(?: & |[ -])[A-ZÀ-Þ][\w'’]*)*"
 _JOINT = re.compile(
@@ -44,6 +45,11 @@ _NO_FIRM_AFTER = frozenset(
     "in on off by from of via a an its our their offers sells serves".split()
 )
 _NO_FIRM_BEFORE = re.compile(r" (?:reviews|followers|plan|tier|pass|membership|award|station)")
+_ROLE = re.compile(
+    r"\b(?i:owner|founder|manager|director|partner|chef|executive|ceo)s?(?:,| is| was)? \(?$"
+)
+_PERSON = re.compile(r"[A-ZÀ-Þ]\S*(?: [A-ZÀ-Þ]\S*){1,3}")
+_TRADES = re.compile(r"[,)]? (?:\w+ )?(?:charge[sd]|asks|costs|sells|offers|opens|closes|is an?)\b")
 _WE = re.compile(r"\b(?:[Ww]e|[Oo]ur|us)\b")
 
 
@@ -117,14 +123,15 @@ def _spans(sentence: str, start: int, names: Names) -> Iterator[tuple[int, int]]
 def _clause(sentence: str, start: int, end: int, names: Names) -> Clause:
     text = sentence[start:end]
     mentions = names.mentions(text)
-    if mentions and (relative := _RELATIVE.search(text, mentions[0].end)):
+    turn = mentions[0].end if mentions else text.find(" than ")
+    if turn >= 0 and (relative := _RELATIVE.search(text, turn)):
         # "…, which charges $5" is about the name just before it.
         text = text[: relative.start(1)]
     strangers = _strangers(names.without(text), names)
     acts = any(_ACTS.match(match.string, match.end(2)) for match in strangers)
     if not mentions:
         is_foreign = acts or is_of_stranger(text, names) or speaks_of_others(text, names)
-        return Clause(start, end, None, is_foreign, bool(strangers))
+        return Clause(start, start + len(text), None, is_foreign, bool(strangers))
     # With two firms in it, nothing tells for sure whose a figure is.
     has_others = strangers or speaks_of_others(text, names, mentions[0].end)
     is_shared = acts or (has_others and re.search(r"\d", names.without(text)))
@@ -143,6 +150,15 @@ def _is_subject(text: str, mention: Mention, names: Names) -> bool:
     )
 
 
+def _is_person(name: re.Match[str], names: Names) -> bool:
+    """As in "The owner, Tom Lee, bought it". An owner that trades may be another firm."""
+    text, (start, end) = name.string, name.span(2)
+    is_firm = _TRADES.match(text, end) or any(
+        word.lower() in (*LEGAL, "group") or names.is_firm_noun(word) for word in name[2].split()
+    )
+    return bool(_ROLE.search(text, 0, start) and _PERSON.fullmatch(name[2]) and not is_firm)
+
+
 def _strangers(text: str, names: Names) -> list[re.Match[str]]:
     """The names within a sentence that nothing shows to be other than a firm's."""
 
@@ -154,6 +170,7 @@ def _strangers(text: str, names: Names) -> list[re.Match[str]]:
             or re.match(r"\.? \d[\d,.]*(?![\w:])", text[match.end(2) :])
             or _NO_FIRM_BEFORE.match(text, match.end(2))
             or names.is_common(match[2])
+            or _is_person(match, names)
             or re.search(rf"{STREET}|{_NO_FIRM_BEFORE.pattern}", match[2], re.IGNORECASE)
         )
 

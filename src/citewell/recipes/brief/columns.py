@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from citewell.checks.language import language_of
 from citewell.errors import InputError
 from citewell.evidence.words import terms, words
-from citewell.recipes.brief.cues import ALIASES, CUES, Cues
+from citewell.recipes.brief.cues import ALIASES, CUES, NOT_NOW, OTHER_TIME, Cues
 
 # A source gives a "dog policy" without calling it a policy.
 _FILLER = frozenset(terms("policy options availability details terms number type range"))
@@ -46,6 +46,10 @@ class Column:
 
     def vetoes(self, text: str) -> bool:
         return bool(self.cues.veto) and _has(self.cues.veto, text)
+
+    def may_be_outdated(self, said: str, heading: str) -> bool:
+        """Whether a value in these words may be a former or a future one."""
+        return bool((NOT_NOW if self.cues.is_history else OTHER_TIME).search(f"{heading}\n{said}"))
 
     def is_named_in(self, label: str) -> bool:
         """Whether a heading, or a field's or a table's label, is this column's very name."""

@@ -1,5 +1,6 @@
 """The English words and shapes by which a sentence shows which column it belongs in."""
 
+import re
 from dataclasses import dataclass
 
 _CODES = "USD|EUR|GBP|INR|CHF|CAD|AUD|JPY|SEK|NOK|DKK|PLN|BRL|AED|Rs|kr|zł"
@@ -21,16 +22,45 @@ _SPAN = r"(?<![$€£\d.,])\b\d\d?(?:\.\d\d)? ?(?:[-–]|to|until|till) ?\d\d?\b
 _HOURS = rf"{_CLOCK}|{_ALWAYS}|{_SPAN}|\b(?:open|closed|shut)s? (?:on |every )?(?:{_DAY}|daily|day)"
 STREET = (
     r"\b(?:street|st|road|rd|avenue|ave|lane|square|boulevard|blvd|drive|way|quay|row|place|plaza|"
-    r"mall|wharf|parade|terrace|highway|district|block)\b"
+    r"mall|wharf|parade|terrace|crescent|grove|highway|district|block)\b"
 )
 _PLACED = r"(?-i: (?:in|at|on|near|off) (?:the )?(?:[A-Z]|\d+\w? [A-Z]))"
 _SCORE = r"\b\d(?:[.,]\d)?[ -]?(?:stars?|out of (?:5|10|five|ten)|/ ?(?:5|10)\b)|★"
 _INVESTED = r"\b(?:fund(?:ing|ed|raising)|valu(?:ation|ed at)|series [a-f]|seed round|investors?)\b"
 _EARNED = r"\b(?:revenues?|turnover|profits?|arr|earnings|sales (?:of|were|rose|fell|reached))\b"
+# A price stands, while a sum that changed hands is told as an event: "it paid £9,000 for a van".
+_DEALT = (
+    r"^(?!.*\b(?:charge[sd]|pric\w+|fees?|billed|discounted)\b).*(?:"
+    r"(?<= )(?<!\ban )(?<!\bthe )(?!(?:(?<=\bis )|(?<=\bare ))\w+ for )"
+    r"(?-i:[a-z]{2,}[a-df-z]ed|agreed|paid|won|lost|sold|gave|got|made|took)"
+    r"(?: (?:it|them|an?|the|its|their|for|with|about|over|nearly|another|more than|to pay)"
+    r"(?: (?!(?:is|are|costs?|at|from|and) )[\w-]+){0,3})?"
+    r"|\b(?:it|we|company|firm|business|owners?) (?:\w+ )?"
+    r"(?:pays?|raises?|makes|receives?|spends?|loses|is worth)(?: [a-z]+){0,3}"
+    r"|^(?:the|its) (?:\w+ )?\w*[^s\W] cost"
+    rf") (?:{_MONEY}|[\d,.]+(?:{_MONEY}))"
+)
+_LEVIED = (
+    r"\b(?:fines?|penalty|damages|compensation|settlement|bill|budget|loss(?:es)?|income) of\b|"
+    r"\d (?:fine|penalty|bill|loss|in (?:fines|damages|compensation|rent|tax))\b|\bits rent\b"
+)
 _NUMBER = r"(?:\d[\d,.]*\+?|two|three|four|five|six|seven|eight|nine|ten|twelve|million)"
 _COUNTED = (
     r"(?:employees|staff|workers|headcount|locations|branches|stores|shops|sites|outlets|"
     r"customers|members|users|subscribers)"
+)
+NOT_NOW = re.compile(
+    r"\b(?:used to|formerly|previously|no longer|(?:until|before) (?:\w+ ){0,2}\d{4}|"
+    r"moved (?:out|away)|plans? to|will)\b",
+    re.IGNORECASE,
+)
+# Much looser: any sign of another time than the present, be it a year, a tense or a change.
+OTHER_TIME = re.compile(
+    rf"{NOT_NOW.pattern}|(?<!since )(?<![$€£¥₹\d.,])\b(?:19|20)\d\d\b(?! (?-i:[A-Z]))|"
+    r"\b(?:was|were|had|once|ago|former|previous|original(?:ly)?|old (?-i:[a-z]+)|"
+    r"(?:last|next) (?:week|month|year|spring|summer|autumn|winter)|(?:up|down) from|"
+    rf"moved|relocated|left|vacated|rose|fell)\b|\b(?:it|we) (?:[a-z]+ed|cost)\b",
+    re.IGNORECASE,
 )
 
 
@@ -40,7 +70,8 @@ class Cues:
 
     Words belong in the column if they or their heading have the `cue`. They must also have the
     `shape` of a value, such as a price, and lack the `veto`, which tells a price from a revenue.
-    What a model chooses needs no cue, but only the much looser `hint`.
+    What a model chooses needs no cue, but only the much looser `hint`. A column tells how
+    things stand now, unless it `is_history`.
     """
 
     meaning: str
@@ -48,6 +79,7 @@ class Cues:
     shape: str = ""
     veto: str = ""
     hint: str = ""
+    is_history: bool = False
 
 
 CUES = {
@@ -55,9 +87,9 @@ CUES = {
         "what it charges, and for what",
         cue=rf"{_MONEY}|\b(?:pric|costs?\b|fees?\b|free (?:plan|tier|to use))",
         shape=_PRICE,
-        veto=rf"{_LARGE}|{_INVESTED}|{_EARNED}|\braised [$€£\d]|\b(?:parking|car park|salar|"
-        r"wages?\b|fined\b|donat|grant\b|loan\b|rent of|pays? (?:its )?staff|"
-        r"invest(?:ed|ment)|spent|earn|bought|acquired|owe[sd]|debt|prize)",
+        veto=rf"{_LARGE}|{_INVESTED}|{_EARNED}|{_DEALT}|{_LEVIED}|\braised [$€£\d]|"
+        r"\b(?:parking|car park|salar|wages?\b|fined\b|donat|grant\b|loan\b|rent of|"
+        r"pays? (?:its )?staff|invest(?:ed|ment)|spent|earn|bought|acquired|owe[sd]|debt|prize)",
     ),
     "Hours": Cues(
         "when it is open",
@@ -72,7 +104,7 @@ CUES = {
         cue=rf"\b(?:address|locations?|neighbou?rhood|city|headquarters):|^(?:address|location|"
         rf"find us)$|\b(?:located|based|situated|headquartered|find us|visit us){_PLACED}|"
         r"\b(?:is|are) (?:located|situated)\b|"
-        rf"\b(?:at|on|in|off) (?-i:(?:[A-Z\d]\w*,? ){{1,4}}){STREET}|"
+        rf"\b(?:at|on|in|off|(?:moved|relocated)\b.* to) (?-i:(?:[A-Z\d]\w*,? ){{1,4}}){STREET}|"
         rf"^\d+\w? (?-i:(?:[A-Z]\w+ ){{1,3}}){STREET}|\bheadquarters\b",
         veto=r"\b(?:e-?mail|web) address|\b(?:parking|car park|plans? to|will open)\b",
         hint=r"(?-i: [A-Z])|\d|town|cent(?:re|er)|corner|near|opposite|beside|next to|online",
@@ -139,8 +171,9 @@ CUES = {
         r"\b(?:funding|investors)(?::|$)",
         veto=r"\b(?:charity|rais\w+ (?:its |the |their )?(?:\w+ )?(?:prices?|fees?))",
         hint=r"rais|fund|invest|back|valu|capital|round|\bown|loan|public|\bipo|boot",
+        is_history=True,
     ),
-    "Revenue": Cues("its revenue or profit", _EARNED, r"\d", r"\bstaff turnover"),
+    "Revenue": Cues("its revenue or profit", _EARNED, r"\d", r"\bstaff turnover", is_history=True),
     "Size": Cues(
         "its staff, outlets or customers in numbers",
         cue=rf"\b(?:employs|staff of|team of) (?:\w+ ){{0,2}}{_NUMBER}|"
@@ -155,6 +188,7 @@ CUES = {
         r"\bfounders?(?::| is| are)|\b(?:trading|business|serving[\w ]*) since \d{4}|"
         r"^(?:it|we) (?:first )?(?:opened|launched|started)(?: \w+){0,2} in (?:\w+ )?\d{4}",
         hint=r"\d{4}|found|start|creat|establish|\bago\b",
+        is_history=True,
     ),
 }
 

@@ -12,13 +12,13 @@ from citewell.evidence.words import terms
 from citewell.loop.findings import Note, Query
 from citewell.ranking.passages import Passage
 from citewell.recipes.brief.columns import Column
+from citewell.recipes.brief.cues import NOT_NOW
 from citewell.recipes.brief.facts import Fact, facts_in
 from citewell.recipes.brief.names import Names
 from citewell.web.addresses import host_of, origin_of
 
 _FACTS_IN_A_CELL = 3
 _CELL_CHARACTERS = 220
-_NOT_NOW = re.compile(r"\b(?:used to|formerly|previously|no longer|until \d{4}|plans? to|will)\b")
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,8 @@ def _merit(fact: Fact, column: Column) -> float:
         + column.has_cue(fact.said)
         + bool(re.search(r"\d", fact.said))
         - 3 * (fact.source.kind == "snippet")
-        - 3 * bool(_NOT_NOW.search(fact.said))
+        - 3 * bool(NOT_NOW.search(fact.said))
+        - column.may_be_outdated(fact.said, fact.heading)
         - (len(fact.text) > _CELL_CHARACTERS)
     )
 
@@ -135,7 +136,7 @@ def _merit(fact: Fact, column: Column) -> float:
 def _continues(fact: Fact, best: Fact, column: Column) -> bool:
     """Whether both are of one list: of plans, of days, or under the column's own heading."""
     is_beside = fact.heading == best.heading
-    if fact.source != best.source or _NOT_NOW.search(fact.said):
+    if fact.source != best.source or NOT_NOW.search(fact.said):
         return False
     if column.cues.shape:
         return is_beside or _merit(fact, column) == _merit(best, column)

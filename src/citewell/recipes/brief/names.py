@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from citewell.evidence.words import is_unspaced, stem, terms
+from citewell.recipes.brief.cues import STREET
 from citewell.recipes.brief.vocabulary import BESIDE, COMMON, FIRMS, LEGAL, TIERS
 
 MAX_NAME = 100
@@ -16,6 +17,9 @@ _TIER = re.compile(r"(?: [A-Z]\w*){1,2} (?:plan|tier|edition|subscription|member
 _WORD = r"[A-ZÀ-Þ][\w'’]*"
 _AFTER = re.compile(rf"(?:(?: & | of |[ -]){_WORD})+|\+|-\w+| \d{{1,3}}(?=$| is\b| [a-z]+[^r ]s\b)")
 _BEFORE = re.compile(rf"(?:(?<![\w'’]){_WORD}(?: & |[ -]))+$")
+_HOUSE_NUMBER = re.compile(r"(?:\b[Aa]t|:) \d{1,4}[a-z]?,? $")
+_BEFORE_STREET = re.compile(r"(?:\b(?i:on|in|off|at|to|of)|\d[a-z]?,?|:) $")
+_STREET = re.compile(rf"{STREET}$", re.IGNORECASE)
 _LOWER_CASE = re.compile(r"(?<= )[a-z]+(?=[ ,;]|\.\s)")
 _PROPER = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _PIECES = re.compile(r"[^\W_]+[+#]*|&")
@@ -79,7 +83,8 @@ class Names:
         for match, name, is_full in sorted(found, key=lambda item: -len(item[0][0])):
             if all(match.end() <= other.start or other.end <= match.start() for other in kept):
                 kept.append(self._mention(text, name, *match.span(), is_full))
-        return sorted(kept, key=lambda mention: mention.start)
+        firms = (mention for mention in kept if not _is_address(text, mention))
+        return sorted(firms, key=lambda mention: mention.start)
 
     def sole(self, text: str) -> str | None:
         """The competitor that the text names, if it names no other and no look-alike."""
@@ -147,6 +152,14 @@ class Names:
 def same_name(name: str) -> str:
     """Equal for the spellings of one name."""
     return "".join(_core(name))
+
+
+def _is_address(text: str, mention: Mention) -> bool:
+    """In "Elm Vets is at 2 Elm Road", the longer name is a street's and no other firm's."""
+    if not mention.is_lookalike:
+        return False
+    lead = _BEFORE_STREET if _STREET.search(text, mention.start, mention.end) else _HOUSE_NUMBER
+    return lead.search(text, max(0, mention.start - _LONGEST_RUN), mention.start) is not None
 
 
 def _core(name: str) -> tuple[str, ...]:
