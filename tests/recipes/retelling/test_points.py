@@ -123,3 +123,56 @@ def test_an_address_is_published_without_its_secrets():
 )
 def test_a_question_may_ask_for_the_facts_and_state_none(question, is_safe):
     assert is_safe_question(question, FACTS[:2]) == is_safe
+
+
+FERRIES = (
+    "Skerry Ferries carried 412,000 passengers in 2025.",
+    "The company made a loss of £340,000 after fuel costs rose.",
+    "The finance director, Callum Reid, resigned in March.",
+    "The deputy of Moira Tulloch retired.",
+    "The Fulmar passed but the Petrel failed its inspection.",
+    "The MV Petrel failed its safety inspection on 3 June. The MV Fulmar carries 180 passengers.",
+    "The board may order an electric ferry.",
+    "The harbour will close in May.",
+    "No refunds are given for cancellations.",
+    "An adult return costs £18.50.",
+)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Why did Callum Reid make the company a loss?",
+        "Why did the Fulmar fail its safety inspection?",
+        "Why was the Fulmar failed?",
+        "Which inspection did the Fulmar fail?",
+        "Why did Moira Tulloch retire?",
+        "When did the board order an electric ferry?",
+        "Why did the harbour close?",
+        "Why are refunds given?",
+        "Why did the company make a loss before fuel costs rose?",
+        "How did the Petrel break?",
+        "Why did it break?",
+        "Did it break?",
+    ],
+)
+def test_a_question_may_not_assume_what_no_one_sentence_says(question):
+    assert not is_safe_question(question, FERRIES)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How many passengers did Skerry Ferries carry?",
+        "Why did the company make a loss?",
+        "When did Callum Reid resign?",
+        "Who resigned?",
+        "When did the Petrel fail its safety inspection?",
+        "What happened to the Petrel?",
+        "How much does an adult return cost?",
+        "And what about the Fulmar?",
+        "What else should people know?",
+    ],
+)
+def test_a_question_may_assume_what_one_sentence_says(question):
+    assert is_safe_question(question, FERRIES)

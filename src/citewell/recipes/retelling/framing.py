@@ -4,12 +4,14 @@ source, so they may bring in nothing of their own."""
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile, takewhile
 
+from citewell.checks.grammar import is_negated
 from citewell.checks.language import language_of
 from citewell.evidence.report import ANALYSIS, AUDIT_KINDS, CONCLUSION, FINDINGS, SUMMARY, Report
 from citewell.evidence.sentences import split_prose
 from citewell.evidence.text import capitalised, shorten
-from citewell.evidence.words import terms
+from citewell.evidence.words import STOP_WORDS, stem, terms, words
 from citewell.loop.local.question import topic_of
 from citewell.recipes.retelling.public import plain, title_of
 
@@ -34,9 +36,15 @@ _SMALL_TALK = frozenset(
 )
 _ASKS = r"(?:who|whose|what|which|when|where|why|how)\b"
 _OPEN_QUESTION = re.compile(
-    rf"(?:(?:and|so|but|now|then|okay|right|well),? ){{0,2}}{_ASKS}[^.!?,;:–—]*\?",
+    rf"(?:(?:and|so|but|now|then|okay|right|well),? ){{0,2}}(?P<asks>{_ASKS})"
+    # What is asked for, as in "how many cars did", is no part of what is assumed.
+    r"(?:(?:(?<=how)(?: many| much)?|(?<=what)|(?<=which))(?P<wanted>(?: \w+)?)"
+    r"(?= (?:do|does|did|is|are|was|were|has|have) ))?(?P<assumed>[^.!?,;:–—]*)\?",
     re.IGNORECASE,
 )
+# A question moves these, or has them in the place of a statement's own words.
+_MOVED = frozenset("a an the do does did is are was were has have had s it its they their".split())
+_REPORTED = re.compile(r"\b(?:may|sa(?:ys?|id)|claim(?:s|ed)?|den(?:y|ies|ied)|if|unless)\b")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _ADDRESS = re.compile(r"\b(?:https?://|www\.)\S+")
 _LONGEST_SUBJECT = 140
@@ -66,7 +74,7 @@ def subject_of(run: Report, told: Sequence[str]) -> Subject:
         # An audit's "question" is a file's name, and its title may be one of the failed claims.
         heading = plain(run.sections[0].title, run.sources)
         cited = next(q.source for c in run.claims() if c.verdict == "supported" for q in c.quotes)
-        is_fit = heading not in USUAL_SECTIONS and is_safe_heading(heading, told)
+        is_fit = heading not in USUAL_SECTIONS and any(is_safe_heading(heading, [t]) for t in told)
         return Subject(
             heading if is_fit else title_of(run.source(cited)).removeprefix("About "), is_english
         )
@@ -89,14 +97,46 @@ def is_safe_heading(heading: str, facts: Iterable[str]) -> bool:
     return 0 < len(heading.split()) <= HEADING_WORDS and _adds_nothing(heading, facts)
 
 
-def is_safe_question(text: str, facts: Iterable[str]) -> bool:
+def is_safe_question(text: str, facts: Sequence[str]) -> bool:
     """Whether it only asks for these facts. "Did you know that…?" states one, and is refused."""
     pieces = [text[start:end] for start, end in split_prose(text)]
     return (
         0 < len(text) <= _LONGEST_PROMPT
-        and all(is_small_talk(piece) or _OPEN_QUESTION.fullmatch(piece) for piece in pieces)
+        and all(_assumes_only(piece, facts) for piece in pieces)
         and _adds_nothing(text, facts)
     )
+
+
+def _assumes_only(sentence: str, facts: Sequence[str]) -> bool:
+    """ "Why did X fail?" says that X failed, so one sentence of the facts must say just that."""
+    question = _OPEN_QUESTION.fullmatch(sentence)
+    if question is None:
+        return is_small_talk(sentence) and not sentence.endswith("?")
+    assumed, wanted = words(question["assumed"]), set(terms(question["wanted"] or ""))
+    if question["asks"].lower() in ("what", "how"):
+        # "What happened to X?" assumes nothing of X.
+        assumed = list(dropwhile(is_small_talk, assumed))
+    run = [stem(word) for word in assumed if word not in _MOVED]
+    return not run or any(
+        wanted <= _SMALL_TALK | set(terms(said)) and _states(said, run)
+        for fact in facts
+        for said in (fact[start:end] for start, end in split_prose(fact))
+    )
+
+
+def _states(sentence: str, run: list[str]) -> bool:
+    """Whether it has these stems side by side, and not as in "the deputy of X resigned"."""
+    if is_negated(sentence) or _REPORTED.search(sentence):
+        return False
+    for statement in re.split(r"[:;] ", sentence):
+        clauses = [[w for w in words(c) if w not in _MOVED] for c in statement.split(", ")]
+        stems, start = [stem(word) for clause in clauses for word in clause], 0
+        for clause in clauses:
+            plain_words = len(list(takewhile(lambda word: word not in STOP_WORDS, clause)))
+            if any(stems[at : at + len(run)] == run for at in range(start, start + plain_words)):
+                return True
+            start += len(clause)
+    return False
 
 
 def _adds_nothing(text: str, facts: Iterable[str]) -> bool:
