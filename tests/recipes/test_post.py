@@ -80,6 +80,14 @@ async def test_a_brief_is_posted_column_by_column():
     ]
 
 
+async def test_a_brief_on_x_keeps_room_for_its_title():
+    facts = {name: f"{name} charges $4 for a {'very ' * 17}big latte." for name in ("Ash", "Elm")}
+    page = source("\n\n".join(facts.values()))
+    cells = [claim(page, fact, cell=Cell(name, "Pricing")) for name, fact in facts.items()]
+    parent = stored({"Comparison": cells}, [page], "cafés in Kestrup", kind="brief")
+    assert text(await post_of(parent, platform="x")).startswith("Cafés in Kestrup")
+
+
 async def test_an_unknown_platform():
     with pytest.raises(InputError, match="linkedin or x, not 'myspace'"):
         await post_of(quoting(), platform="myspace")

@@ -24,7 +24,7 @@ _SYSTEM = """You write a post for {platform} from checked facts, each shown afte
 square brackets. Code adds the sources. Reply with JSON.
 
 - opening_question: a short question that the post answers. It starts with what, why, how, who, \
-when or where, uses only words that your sentences use, and has no figure.
+when or where, keeps to the words of one of your sentences, in their order, and has no figure.
 - post: the sentences, the most telling first. Each must make sense without the others. Write \
 plainly, as one professional to another, with no hype."""
 _JOB = "Write the post in up to {count} sentences, each under {characters} characters."
@@ -46,13 +46,14 @@ async def write_post(
     points, lay_out = best_first(material.points), partial(_lay_out, platform, material)
     question, own = await _rewritten(platform, points, rewriter) if rewriter else ("", [])
     headline = _headline(material)
-    # On X, the headline gets only the room that the facts leave.
-    measured = partial(lay_out, "" if platform is X else headline)
+    # On X, the headline gets only the room that the facts leave, but a brief's need their market.
+    least = material.subject.title if material.run.kind == "brief" else ""
+    measured = partial(lay_out, least if platform is X else headline)
     # The checked sentences still serve if none of the model's fits.
     if told := _fitting(own, platform, measured) or _fitting(points, platform, measured):
         facts = [material.subject.text, *(point.labelled for point in told)]
         asked = [question] if question.endswith("?") and is_safe_question(question, facts) else []
-        text = next(filter(platform.fits, (lay_out(h, told) for h in (*asked, headline, ""))))
+        text = next(filter(platform.fits, (lay_out(h, told) for h in (*asked, headline, least))))
     else:
         text = _pointer(platform, material, points[0])
         journal.events.notice(

@@ -76,6 +76,19 @@ async def test_a_heading_that_is_a_claim_of_its_own_is_not_announced():
     assert "turn to Tolls" in said and "banned" not in said
 
 
+@pytest.mark.parametrize("has_topic", [True, False])
+async def test_a_heading_is_named_once_and_covers_only_what_stands_under_it(has_topic):
+    page = source(f"{FACTS[4]}\n\n## Traffic\n\n{FACTS[3]}\n\n{FACTS[5]}")
+    findings = [claim(page, FACTS[3], f"Traffic: {FACTS[3]}"), claim(page, FACTS[4])]
+    details = [claim(page, FACTS[5], heading="Traffic")] * has_topic
+    parent = stored({"Key Findings": findings, "Detailed Analysis": details}, [page])
+    podcast = await podcast_of(parent)
+    turns = [turn["text"] for turn in podcast.extras["podcast"]["turns"]]
+    [cyclists] = [turn for turn in turns if "own lane" in turn]
+    assert "Painting" not in cyclists and ("Trains" in cyclists) == has_topic
+    assert script(podcast).count("Traffic") == 1
+
+
 async def test_another_language_gets_no_english_and_keeps_its_digits():
     fact = "Die Brücke ist 412 Meter lang und wurde von der Stadt gebaut."
     podcast = await podcast_of(quoting(fact, question="Wie lang ist die Brücke?"))

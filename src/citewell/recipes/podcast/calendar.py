@@ -80,7 +80,8 @@ def _numeric(match: re.Match[str]) -> str:
     """3/4/2026 is March in one country and April in another, so it is read as it is written."""
     first, second, said = int(match[1]), int(match[3]), year(int(match[4]))
     if first != second and (first > 12) == (second > 12):
-        return f"{cardinal(first)}, {cardinal(second)}, {said}"
+        mark = " slash " if match[2] == "/" else " dot "
+        return mark.join((cardinal(first), cardinal(second), said))
     month, day = sorted((first, second))
     return f"{_MONTHS[month - 1]} {ordinal(day)}, {said}" if month <= 12 else match[0]
 

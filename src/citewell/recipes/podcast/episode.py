@@ -35,7 +35,8 @@ welcome, the credits and the goodbye. Reply with JSON.
 - hook: one sentence with the most striking fact, to open on.
 - exchanges: the conversation, with the direct answer to the subject first. In each, one host asks \
 a question and the other gives an answer of one to three sentences. A question is short, starts \
-with what, why, how, who, when or where, uses only words that its answer uses, and states nothing.
+with what, why, how, who, when or where, keeps to the words of one sentence of its answer, in \
+their order, and states nothing.
 - takeaway: one sentence with the fact to remember."""
 _JOB = (
     "Write up to {words} words, in up to {count} sentences. Tell each fact once. If the facts do "
@@ -129,10 +130,10 @@ def _stands_alone(point: Point) -> bool:
 
 
 def _in_speaking_order(points: Sequence[Point]) -> list[Point]:
-    """A listener follows one column of a table at a time, and one source of loose findings."""
+    """A listener follows one topic or column at a time, and one source of loose findings."""
 
     def group(point: Point) -> object:
-        if point.is_cell:
+        if point.topic:
             return point.topic
         return point.sources[0] if point.is_quoted and point.rank == FINDING else point
 

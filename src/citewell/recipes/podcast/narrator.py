@@ -35,7 +35,12 @@ class Narrator:
         doubt = " The sources disagree on that." * is_disputed(point, self._material.run)
         return as_sentence(text) + doubt
 
-    def name(self, heading: str) -> str:
+    def announce(self, topic: str) -> str:
+        """Its name, which the answer then need not repeat."""
+        self._label = topic
+        return self._name(topic)
+
+    def _name(self, heading: str) -> str:
         """A heading as it stands in a sentence."""
         heading = heading.rstrip(".:?")
         has_article = re.search(rf"\b[Tt]he {re.escape(heading.lower())}\b", self._everything)
@@ -62,7 +67,7 @@ class Narrator:
 
     def _about(self, label: str) -> str:
         is_short = len(label.split()) <= _TOPIC_WORDS
-        return f"on {self.name(label)}" if is_short else f"under the heading “{label}”"
+        return f"on {self._name(label)}" if is_short else f"under the heading “{label}”"
 
     def _continuing(self, text: str) -> str:
         """Without a capital that it has only for opening a line. A name keeps its own."""

@@ -62,11 +62,15 @@ class Outline:
 def exchanges_of(points: Sequence[Point]) -> tuple[Exchange, ...]:
     """Neighbours on one topic make one answer, for as long as it stays easy to follow."""
     answers: list[list[Point]] = []
-    for _, same in groupby(points, key=lambda point: (point.rank, point.topic)):
+    for _, same in groupby(points, key=lambda point: point.topic or point.rank):
         answers.append([])
         for point in same:
             length = sum(len(p.text.split()) for p in (*answers[-1], point))
-            if answers[-1] and length > _ANSWER_WORDS:
+            # A listener would take "On Fleet:" to cover the rest of the answer.
+            leaves_label = not point.label and any(
+                p.label != p.topic and p.label for p in answers[-1]
+            )
+            if answers[-1] and (length > _ANSWER_WORDS or leaves_label):
                 answers.append([])
             answers[-1].append(point)
     return tuple(Exchange(tuple(answer)) for answer in answers)
@@ -136,7 +140,7 @@ class _Conversation:
         if is_new_topic and point.is_cell:
             return next(self._comparisons).format(topic=point.topic.lower())
         if is_new_topic:
-            return next(self._new_topics).format(topic=self._narrator.name(point.topic))
+            return next(self._new_topics).format(topic=self._narrator.announce(point.topic))
         if is_first:
             asks = self._material.subject.is_question
             return "So, what did you find?" if asks else "So, what's the big picture?"

@@ -29,6 +29,13 @@ _NAMED_VERSIONS = re.compile(
     rf"(?:\b(?i:versions?|releases?|sections?)|\b(?!(?:{_OPENERS})\b)[a-z]*[A-Z][\w+#]*)"
     rf"[ -]{_DOTTED}(?:(?:,? (?:and|or|to|through) |, |[-–]){_DOTTED})*"
 )
+_TELEPHONE = (
+    r"(?<![\w.])\+\d{1,3}(?: ?\(0\) ?\d{1,4})?(?:[ -]\(?\d{1,8}\)?){1,5}\b(?<=[\d() -]{8})"
+    r"|(?:\(\d{3}\) ?|\b\d{3}[ .-])\d{3}[ .-]\d{4}\b"
+    # No amount opens with a zero, and no date or time has nine digits.
+    r"|(?<![\w.,:/-])(?<!\d )(?=(?:[() -]{0,2}\d){9})(?:\(0\d{1,4}\)|0\d{1,4})"
+    r"(?:(?: \d{2,8}){1,4}|(?:-\d{3,8}){1,3})\b"
+)
 _SHOUTED = r"\b(?:MUST|SHALL|SHOULD|MAY|NOT|REQUIRED|RECOMMENDED|OPTIONAL)\b"
 
 
@@ -75,10 +82,7 @@ _BEFORE_FIGURES: list[Rule] = [
     (r"\bapprox\.|\b(?:ca|c)\.(?= ?\d)|[~≈](?= ?[\d$€£])", " about "),
     (r"\bNo\. ?(?=\d)|(?<!\w)#(?=\d)", "number "),
     (r"(?<=\w)\.(?=(?:com|org|net|io|ai|js)\b)", " dot "),
-    (
-        r"(?<![\w.])\+\d{1,3}(?:[ -]\(?\d{1,4}\)?){2,5}\b|(?:\(\d{3}\) ?|\b\d{3}-)\d{3}-\d{4}\b",
-        _telephone,
-    ),
+    (_TELEPHONE, _telephone),
     (r"(?<![\w%)^])[-−](?=[$€£]?\.?\d)", "minus "),
     (r"(?<![\w.,])\d{1,3}(?:[ \u202f\u2009]\d{3})+\b", lambda m: ",".join(m[0].split())),
     (r"\b([Bb]etween \d[\d,.]*%?)[-–](?=\d+(?:[^\d-]|$))(?<!\d{4}[-–])", r"\1 and "),

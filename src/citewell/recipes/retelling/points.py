@@ -104,6 +104,9 @@ def points_of(run: Report, reading: Callable[[Source], Reading]) -> tuple[list[P
         pairs = zip(section.claims, checked, strict=True)
         failed += [new for old, new in pairs if _is_supported(old) and not _is_supported(new)]
         points += _section_points(replace(section, claims=tuple(checked)), run, reading)
+    # A finding that is labelled with a heading belongs with the rest of what stands under it.
+    topics = {point.topic for point in points}
+    points = [replace(p, topic=p.label) if p.label in topics and not p.topic else p for p in points]
     return distinct([point for point in points if _reads_well(point)] or points), failed
 
 
