@@ -249,3 +249,32 @@ def test_a_claim_whose_quote_is_in_a_conflict_is_marked_and_leads_to_it():
     conflict = page.get_element_by_id(dispute.find("a").get("href")[1:])
     assert conflict.get("data-standing") == "conflict"
     assert not page.get_element_by_id(plain.get("href")[1:]).find_class("dispute")
+
+
+def test_an_audit_keeps_its_lists_and_tables():
+    cited = "(https://example.org/a)"
+    draft = f"""The fleet is small {cited}.
+
+- It has two boats.
+
+3. Both are red.
+
+| | Fare | Fare |
+|---|---|---|
+| Holm | $12 | $9 |
+| Nesna | $29 | |
+
+| Port | Opens |
+|---|---|
+| Holm | at 7 |
+"""
+    page = view(citewell.verify(draft, fetch=False, model="none"))
+    assert [p.get("data-marker") for p in page.find_class("body")[0].iter("p")] == [None, "•", "3."]
+    assert [[cell.text_content() for cell in row[:-1]] for row in page.iter("tr")] == [
+        ["", "Fare", "Fare"],
+        ["Holm", "$12", "$9"],
+        ["Nesna", "$29", ""],
+        ["Port", "Opens"],
+        ["Holm", "at 7"],
+    ]
+    assert [len(row.find_class("mark")) for row in page.xpath("//tbody/tr")] == [1, 1, 1]

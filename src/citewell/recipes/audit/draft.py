@@ -36,6 +36,8 @@ class Statement:
     citations: tuple[Citation, ...] = ()
     context: str = ""
     page: str | None = None
+    # "-" or "2." in a list item, and "|" in a table row.
+    marker: str = ""
 
 
 @dataclass(frozen=True)

@@ -25,11 +25,14 @@ def statements(block: Block, plain: PlainText, number: int, context: str) -> lis
     cited: list[list[Citation]] = [[] for _ in spans]
     for position, citations in plain.marks if spans else ():
         cited[max(0, bisect_left(starts, position) - 1)].extend(citations)
+    marker = {"item": f"{block.number}." if block.number else "-", "row": "|"}.get(block.kind, "")
     found = []
     for (start, end), own in zip(spans, cited, strict=True):
         text = _tidy(plain.text[start:end], block)
         line = block.line + plain.lines_before(start)
-        found.append(Statement(text, line, number, tuple(dict.fromkeys(own)), context))
+        found.append(
+            Statement(text, line, number, tuple(dict.fromkeys(own)), context, marker=marker)
+        )
         context = followed_by(context, text)
     return _covered(found)
 

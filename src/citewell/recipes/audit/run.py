@@ -63,6 +63,7 @@ async def audit(
         notices=_notices(draft),
         sources=shelf.sources,
         metrics=Metrics(sources=len(shelf.sources)),
+        extras={"block_markers": {str(s.block): s.marker for s in draft.statements() if s.marker}},
     )
     return scored(report)
 

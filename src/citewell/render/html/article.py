@@ -1,7 +1,7 @@
 """Arranges a report as the view shows it: blocks of numbered notes, each with its evidence."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -11,6 +11,7 @@ from citewell.evidence.report import Report, Section
 from citewell.evidence.sources import Reading, Source
 from citewell.render.audit import grouped
 from citewell.render.html.passages import Passage, passages
+from citewell.render.html.rows import Rows, tables_of
 from citewell.render.html.standings import STANDINGS, Standing
 from citewell.render.wording import is_conversation
 
@@ -45,12 +46,15 @@ class Table:
     cells: dict[tuple[str, str], list[Sentence]]
 
 
+Block = list[Sentence] | Table | Rows[Sentence]
+
+
 @dataclass(frozen=True)
 class Part:
     """What stands under one subheading: paragraphs and tables."""
 
     heading: str | None
-    blocks: list[list[Sentence] | Table]
+    blocks: list[Block]
 
 
 class Article:
@@ -86,10 +90,21 @@ class Article:
             if any(side.overlaps(quote) for side in conflict.claim.quotes for quote in backing)
         ]
 
+    def marker(self, claim: Claim) -> str:
+        """What shows that an audited claim stood in a list or a table."""
+        return str(self._report.extras.get("block_markers", {}).get(str(claim.block), ""))
+
     def _parts(self, section: Section) -> Iterator[Part]:
         for heading, under in groupby(section.claims, key=lambda claim: claim.heading):
-            blocks = groupby(under, key=lambda claim: (claim.block, claim.cell is None))
-            yield Part(heading, [self._block(list(claims)) for _, claims in blocks])
+            yield Part(heading, list(self._blocks(under)))
+
+    def _blocks(self, claims: Iterable[Claim]) -> Iterator[Block]:
+        for is_row, run in groupby(claims, key=lambda claim: self.marker(claim) == "|"):
+            if is_row:
+                yield from tables_of((self._sentence(claim), claim.text) for claim in run)
+            else:
+                blocks = groupby(run, key=lambda claim: (claim.block, claim.cell is None))
+                yield from (self._block(list(block)) for _, block in blocks)
 
     def _block(self, claims: list[Claim]) -> list[Sentence] | Table:
         sentences = [self._sentence(claim) for claim in claims]
