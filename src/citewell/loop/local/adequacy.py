@@ -15,14 +15,17 @@ from citewell.loop.local.question import (
     needed_terms,
     split_at_clause,
 )
+from citewell.loop.local.scope import is_on_a_part, is_on_a_word, own_subject
 from citewell.loop.local.shapes import has_answer_shape
 from citewell.ranking.overlap import coverage
 from citewell.ranking.relevance import Relevance
 
-# These four are on the reranker's scale.
+# These five are on the reranker's scale.
 _MIN_RELEVANCE = -1.0
 # Down to here a text may still answer in other words, but the reranker cannot tell.
 _MIN_DOUBTFUL = -7.0
+# And down to here if its subject is a word of the question.
+_MIN_ON_A_WORD = -9.0
 # A text that lacks what is asked for loses more than this when that part joins the query.
 _MAX_DROP = 3.5
 # What a sentence must score for a query from which a long name was taken out.
@@ -56,6 +59,11 @@ class Adequacy:
         lacking = _unstated(clause, shown[0].passage.in_context)
         if clause and 1 - coverage(clause, lacking, self._rarity) < _CLAUSE_FOUND:
             return False
+        if is_on_a_part(question, shown[0]) and _unstated(needed_terms(question), text):
+            return False
+        # "He joined in 2011" and "He was born in Cardiff" do not add up to a date of birth.
+        if not clause:
+            text = _joined([e for e in shown if has_answer_shape(question, e.text)])
         return has_answer_shape(question, shown[0].text) and self._covers(question, text)
 
     def answers_in_steps(self, question: str, last: Note, shown: Sequence[Excerpt]) -> bool:
@@ -70,6 +78,9 @@ class Adequacy:
     def may_answer(self, question: str, excerpt: Excerpt) -> bool:
         if names_in(question) or not has_answer_shape(question, excerpt.text):
             return False
+        lacks_little = len(unstated_words(question, excerpt)) <= 1
+        if lacks_little and is_on_a_word(question, excerpt) and excerpt.score >= _MIN_ON_A_WORD:
+            return True
         return self._covers(question, excerpt.in_context, _MIN_DOUBTFUL)
 
     def is_a_start(self, question: str, note: Note, excerpt: Excerpt, missing: list[str]) -> bool:
@@ -83,14 +94,15 @@ class Adequacy:
         return describes_something(question) and shares_a_relation and is_relevant
 
     def missing_names(self, question: str, excerpts: Sequence[Excerpt]) -> list[str]:
-        present = {term for excerpt in excerpts for term in terms(excerpt.passage.in_context)}
+        # The other rows of a table are about other things.
+        texts = " ".join(e.in_context if e.is_row else e.passage.in_context for e in excerpts)
+        present = set(terms(texts))
         found = {term for term in terms(question) if self._is_among(term, present)}
         names = names_in(question)
         missing = [n for n in names if coverage(terms(n), found, self._rarity) < _NAME_FOUND]
-        texts = " ".join(excerpt.passage.in_context for excerpt in excerpts).lower()
         titles = [title for title in _CAPITALISED.findall(question) if not terms(title)]
         missing += [n for n in names if n not in missing and _is_other_number(n, texts)]
-        missing += [title for title in titles if title.lower() not in texts]
+        missing += [title for title in titles if title.lower() not in texts.lower()]
         return missing + _mistaken_kinds(question, excerpts, found)
 
     def _covers(self, question: str, text: str, least: float = _MIN_RELEVANCE) -> bool:
@@ -127,6 +139,22 @@ class Adequacy:
 def unstated_words(question: str, excerpt: Excerpt) -> list[str]:
     lacking = _unstated(needed_terms(question), excerpt.in_context)
     return list(dict.fromkeys(word for word in words(question) if stem(word) in lacking))
+
+
+def with_the_rest(question: str, ranked: Sequence[Excerpt]) -> list[Excerpt]:
+    """The best sentence, after another on the same subject if that has what the best lacks."""
+    best = ranked[0]
+    subject = own_subject(best.passage)
+    same = [e for e in ranked if e.has_pronoun or terms(e.text)[: len(subject)] == subject]
+    if not (subject and best in same and split_at_clause(question)[1]):
+        return [best]
+    lacking = _unstated(needed_terms(question), best.in_context)
+    rest = [e for e in same if _unstated(lacking, e.text) != lacking][:1]
+    outer = split_at_clause(question)[0]
+    return sorted(
+        [best, *rest],
+        key=lambda e: (not has_answer_shape(question, e.text), len(_unstated(outer, e.text))),
+    )
 
 
 def _unstated(wanted: list[str], text: str) -> list[str]:

@@ -5,10 +5,11 @@ from itertools import pairwise
 
 from citewell.evidence.words import terms
 from citewell.loop.findings import Findings, Note
-from citewell.loop.local.adequacy import Adequacy, unstated_words
+from citewell.loop.local.adequacy import Adequacy, unstated_words, with_the_rest
 from citewell.loop.local.chains import best_chains, sides, starting_notes
 from citewell.loop.local.excerpts import Excerpt, Excerpts, distinct, every_sentence
 from citewell.loop.local.question import asks_who_has_role, needed_terms
+from citewell.loop.local.scope import has_asked_heading, other_years, strays
 from citewell.ranking.relevance import Relevance
 
 _CANDIDATES = 3
@@ -20,6 +21,7 @@ _RIVAL = 0.5
 _HOP_BONUS = 8.0
 _CLOSE_SECOND = 2.5
 _SURE_ANSWER = 8.0
+_AS_GOOD = 1.5
 _EVEN_HOP = 0.2
 _NAMESAKE = 4.0
 
@@ -50,7 +52,8 @@ class Answers:
             direct = self._along(part, starts[:1])
             if direct.gap is None:
                 return direct
-        chains = _contenders(best_chains(findings, part)[:_CANDIDATES])
+        chains = [chain for chain in best_chains(findings, part) if not strays(part, chain)]
+        chains = _contenders(chains[:_CANDIDATES])
         answers = [self._along(part, chain) for chain in chains]
         # Ranking the sentences of more passages is the slow part, and a sure chain outweighs them.
         if not (answers and answers[0].gap is None and chains[0][0].score >= _SURE):
@@ -76,15 +79,24 @@ class Answers:
         return Answer(excerpts)
 
     def _along(self, part: str, chain: list[Note]) -> Answer:
-        steps = self._steps(chain)
+        steps, asked = self._steps(chain), part
+        if len(chain) == 1:
+            steps = with_the_rest(part, self._ranked(chain[0]))
+            asked = self._excerpts.put_to(part, chain[0].passage)
         shown = distinct([*steps, *(e for note in chain for e in self._runners_up(note))])
-        missing = self._adequacy.missing_names(part, shown)
-        if not missing and self._is_answer(part, chain, shown):
+        missing = self._adequacy.missing_names(asked, shown)
+        # Every passage of a document fits its number, so a heading must single this one out.
+        is_placed = asked == part or has_asked_heading(part, chain[0].passage)
+        if not missing and is_placed and self._is_answer(asked, chain, shown):
+            if years := other_years(part, shown):
+                return Answer(tuple(shown), _nothing_on(years), chain[0].score)
             together = " ".join(excerpt.in_context for excerpt in reversed(steps))
             bonus = _HOP_BONUS * (chain[0].score - _EVEN_HOP) if len(chain) > 1 else 0.0
+            # Under one heading, sentences fit alike, and the likelier passage decides.
+            bonus += chain[0].score * (asked != part)
             # A page on a namesake can fit the question's words as well as the right one.
             bonus -= _NAMESAKE * chain[-1].signals.get("lookalike", 0.0)
-            return Answer(tuple(shown), None, self._relevance.score(part, [together])[0] + bonus)
+            return Answer(tuple(shown), None, self._relevance.score(asked, [together])[0] + bonus)
         if len(chain) > 1 and not missing and chain[0].score >= _LIKELY:
             gap = f"{_still_open(chain[0].query.text, steps[0])} {_JUDGE}"
             return Answer(tuple(shown), gap, 1 + chain[0].score)
@@ -92,9 +104,9 @@ class Answers:
         if self._adequacy.is_a_start(part, chain[-1], first, missing):
             gap = _nothing_on(missing) if missing else _still_open(part, first)
             return Answer((first,), gap, chain[-1].score)
-        if len(chain) == 1 and not missing and self._adequacy.may_answer(part, first):
-            gap = f"{_still_open(part, first)} {_JUDGE}"
-            return Answer((first,), gap, chain[0].score - 1)
+        if len(chain) == 1 and not missing and self._adequacy.may_answer(asked, first):
+            gap = f"{_still_open(part, first, asked)} {_JUDGE}"
+            return Answer(self._as_good(asked, first, chain[0]), gap, chain[0].score - 1)
         return Answer(gap=_unanswered(part))
 
     def _is_answer(self, part: str, chain: list[Note], shown: list[Excerpt]) -> bool:
@@ -130,6 +142,12 @@ class Answers:
             close[1:1] = [e for e in every_sentence(note.passage) if e.opens_section]
         return [excerpt for excerpt in close if not excerpt.is_fragment]
 
+    def _as_good(self, part: str, best: Excerpt, note: Note) -> tuple[Excerpt, ...]:
+        """With the sentences that have as much claim, such as the other rules of a policy."""
+        close = [e for e in self._ranked(note) if e.score >= best.score - _AS_GOOD]
+        alike = [e for e in close if unstated_words(part, e) == unstated_words(part, best)]
+        return tuple(distinct([best, *(e for e in alike if not e.is_fragment)]))
+
     def _ranked(self, note: Note) -> list[Excerpt]:
         return self._excerpts.ranked(note.query.text, note.passage)
 
@@ -149,8 +167,8 @@ def _is_cued(note: Note) -> bool:
     return note.query.lead is not None and note.query.lead.signals["cue"] > 0
 
 
-def _still_open(part: str, excerpt: Excerpt) -> str:
-    if lacking := unstated_words(part, excerpt):
+def _still_open(part: str, excerpt: Excerpt, asked: str = "") -> str:
+    if lacking := unstated_words(asked or part, excerpt):
         return f"Still open: {part} The quote does not mention “{', '.join(lacking)}”."
     return _unanswered(part)
 

@@ -13,7 +13,7 @@ from citewell.loop.local.implied import stated_terms
 from citewell.loop.local.question import needed_terms
 from citewell.loop.local.shapes import counts_what_is_asked, has_answer_shape
 from citewell.ranking.overlap import coverage
-from citewell.ranking.passages import Passage
+from citewell.ranking.passages import Passage, each_passage
 from citewell.ranking.relevance import Relevance
 
 _SENTENCES_RANKED = 4
@@ -28,9 +28,8 @@ _LEANS_BACK = re.compile(
     r"Such|However|But|Indeed|Similarly|Likewise|"
     r"Instead|Also|Thus|Therefore|Additionally|For example)\b"
 )
-_REFERS_BACK = re.compile(
-    r"The [a-z]|(?:\S+ ){0,6}?(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|It|Its|This|We|They|Their)\b"
-)
+_PRONOUN = re.compile(r"(?:\S+ ){0,6}?(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er|It|Its|They|Their)\b")
+_REFERS_BACK = re.compile(rf"The [a-z]|{_PRONOUN.pattern}|(?:\S+ ){{0,6}}?(?:This|We)\b")
 
 
 @dataclass(frozen=True)
@@ -59,6 +58,15 @@ class Excerpt:
     @property
     def is_fragment(self) -> bool:
         return not self.text.rstrip("\"'”’)").endswith((".", "!", "?", "。"))
+
+    @property
+    def is_row(self) -> bool:
+        return any(kind == "row" and _overlap(self, row) for row, kind in _pieces(self.passage))
+
+    @property
+    def has_pronoun(self) -> bool:
+        """Near its start, where it stands for something outside the excerpt."""
+        return _PRONOUN.match(self.text) is not None
 
     @property
     def labelled(self) -> str:
@@ -101,6 +109,16 @@ class Excerpts:
                 over = {level: name for level, name in over.items() if level < heading.level}
                 over[heading.level] = text[heading.start : heading.end]
         return [heading for heading in over.values() if heading != passage.source.title]
+
+    def put_to(self, question: str, passage: Passage) -> str:
+        """Without the number of the passage's own document, "PEP 8", which only its top states."""
+        if not any(map(str.isdigit, question)):
+            return question
+        opening = next(each_passage(self._reading(passage.source)))
+        key, _, number = opening.text.partition("\n")[0].partition(": ")
+        if passage.start == opening.start or (name := f"{key} {number}") not in opening.subjects:
+            return question
+        return re.sub(rf"\b{re.escape(name)}\b", "it", question, flags=re.IGNORECASE)
 
     def quote(self, excerpt: Excerpt) -> Quote:
         reading = self._reading(excerpt.passage.source)
@@ -212,7 +230,7 @@ def _labels(excerpt: Excerpt) -> list[str]:
     for label in (passage.name, passage.heading):
         unstated = set(terms(label)) - stated
         leans = label == passage.name and (excerpt.is_fragment or _REFERS_BACK.match(excerpt.text))
-        if (unstated and leans) or len(unstated & asked) > len(asked) / 4:
+        if (unstated and (leans or excerpt.has_pronoun)) or len(unstated & asked) > len(asked) / 4:
             labels.append(label.rstrip(":"))
             stated |= unstated
     return labels

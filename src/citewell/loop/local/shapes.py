@@ -11,9 +11,10 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 
 _ASKS_TIME = _pattern(r"\b(?:what|which) (?:year|date|century)\b|\bdate of\b|^(?:\w+ )?when\b")
+_MONTH = "January|February|March|April|May|June|July|August|September|October|November|December"
 _TIME = _pattern(
-    r"\d|day\b|\b(?:january|february|march|april|may|june|july|august|september|october|november|"
-    r"december|century|after|before|when|once|every|until|if|during|\w+ly|(?:day|week|month|year)s?)\b"
+    rf"\d|day\b|\b(?:{_MONTH}|century|after|before|when|once|every|until|if|during|\w+ly|"
+    r"(?:day|week|month|year)s?)\b"
 )
 _ASKS_AMOUNT = _pattern(
     r"\bhow (?:many|much|long|old|tall|high|far|big|large)\b|^what (?:is|was) the (?:\w+ )?"
@@ -33,7 +34,8 @@ _FREQUENCY = _pattern(
 _ASKS_EXPANSION = re.compile(r"\b([A-Z]{2,8})s? (?:stands?|short) for\b")
 _ASKS_PLACE = _pattern(r"^where\b|\bplace of\b|\b(?:what|which) (?:city|town)\b")
 _PLACE = re.compile(
-    r"\b(?i:in|at|on|near|from|under|inside|via|(?:moved|sent|goes|went) to)\s(?!\d|a\b)"
+    r"\b(?i:in|at|on|near|from|under|inside|via|(?:moved|sent|goes|went) to)\s"
+    rf"(?!a\b|(?:the )?(?:(?:early|mid|late)[ -])?(?:\d(?!\d?[a-z]{{2}} [A-Z])|(?:{_MONTH})\b))"
     r"|[,;:(] ?[A-Z/]|/\w"
 )
 _ASKS_PERSON = _pattern(r"^who\b")
