@@ -56,6 +56,28 @@ def test_what_is_said_of_one_thing_does_not_back_another(checker, read, source, 
     assert checker.check(faulty, [read(source)]).verdict != "supported"
 
 
+@pytest.mark.parametrize(
+    ("source", "faithful", "faulty"),
+    [
+        ("The mill is in Ghent.", "The mill stands in Ghent.", "The mill is profitable."),
+        ("The choir does not tour.", "The choir never tours.", "The drug does not cause harm."),
+        (
+            "The ship will be withdrawn in 2027.",
+            "The ship is to be withdrawn in 2027.",
+            "The ship was withdrawn in 2027.",
+        ),
+        (
+            "Orlex plans to open a second branch.",
+            "Orlex plans a second branch.",
+            "Orlex has a second branch.",
+        ),
+    ],
+)
+def test_a_short_claim_needs_more_than_a_shared_word(checker, read, source, faithful, faulty):
+    assert checker.check(faithful, [read(source)]).verdict == "supported"
+    assert checker.check(faulty, [read(source)]).verdict != "supported"
+
+
 def test_a_changed_word_passes_only_if_it_means_the_same(checker, read):
     source = [read("Patients with severe kidney disease were excluded.")]
     text = "People with severe {} disease were left out of the trial."

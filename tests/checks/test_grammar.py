@@ -12,6 +12,7 @@ from citewell.checks.language import OTHER, language_of
             ["The museum opened in 1988.", "The museum is free."],
         ),
         ("Prices rose by half; wages did not.", ["Prices rose by half.", "Wages did not."]),
+        ("The mill has closed: Orlex was sold.", ["The mill has closed.", "Orlex was sold."]),
         (
             "Orlex bought Dunmar, which is based in Graz.",
             ["Orlex bought Dunmar.", "Dunmar is based in Graz."],
@@ -28,6 +29,8 @@ def test_a_compound_claim_is_split(claim, parts):
         "Orlex sells pumps and valves.",
         "Ash wrote and directed the film.",
         "The ship was built in 1908 and named after a queen.",
+        "Opening hours: the shop is open daily.",
+        "There are three sizes: small, medium and large.",
         "She said that prices rose and wages fell.",
     ],
 )

@@ -240,6 +240,21 @@ def test_a_derived_figure_is_recomputed(read, text, formula, verdict, reason):
     assert reason in claim.reason
 
 
+def test_a_formula_does_not_overrule_the_sources_own_figure(read):
+    fares = [read("An adult return costs £18.50. A child return costs £9.25.")]
+    claim = check("An adult return costs £27.75.", fares, formula="18.50 + 9.25")
+    assert claim.reason == "the source says £18.50, the claim £27.75"
+
+
+def test_figures_settle_a_comparison_that_the_source_does_not_make(read):
+    prices = "A visit to Oak & Anvil costs £48. A visit to Dunmar costs £39."
+    assert check("Dunmar is cheaper than Oak & Anvil.", [read(prices)]).verdict == "supported"
+    reverse = "Oak & Anvil is cheaper than Dunmar."
+    assert check(reverse, [read(prices)]).verdict == "contradicted"
+    over_a_year = read(f"{prices} Over a year, Oak & Anvil is cheaper than Dunmar.")
+    assert check(reverse, [over_a_year]).verdict != "contradicted"
+
+
 @pytest.mark.parametrize(
     ("source", "claim", "word"),
     [

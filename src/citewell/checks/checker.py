@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from citewell.checks.comparatives import compares
+from citewell.checks.comparison import check_comparison
 from citewell.checks.entailment_check import NAME as ENTAILMENT
 from citewell.checks.entailment_check import check_entailment
 from citewell.checks.figure_check import check_figures
@@ -55,6 +57,8 @@ class Checker:
         statement = resolve(without_link(wording), context, readings, quotes)
         if not formula and (same := _verbatim(wording, statement)):
             findings = _word_for_word(same)
+        elif not formula and (compared := _settled_by_figures(statement)):
+            findings = [compared]
         else:
             findings = self._examine(statement, formula)
         excerpts = _to_quote(findings) or statement.chosen[:1]
@@ -66,7 +70,8 @@ class Checker:
 
     def _examine(self, statement: Statement, formula: str | None) -> list[Finding]:
         findings = []
-        if formula:
+        # "A ticket costs £27.75" is no sum, if the source has another price for a ticket.
+        if formula and check_figures(statement).check.failure != "contradicted":
             finding, rest = check_formula(formula, statement)
             findings.append(finding)
             statement = Statement(rest, statement.readings, statement.quotes)
@@ -138,6 +143,14 @@ def _verbatim(text: str, statement: Statement) -> Excerpt | None:
         and (not meant or meant & excerpt.implied)
     ]
     return max(same, key=lambda excerpt: excerpt.pointed, default=None)
+
+
+def _settled_by_figures(statement: Statement) -> Finding | None:
+    """A source that makes a comparison itself may mean other figures than the plainest."""
+    if any(compares(excerpt.text) for excerpt in statement.chosen):
+        return None
+    compared = check_comparison(statement.text, statement.readings)
+    return compared if compared and compared.check.failure != "partial" else None
 
 
 def _plain(text: str) -> str:

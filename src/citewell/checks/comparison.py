@@ -125,7 +125,9 @@ def _candidates(
         if not all(key in page.lines_with or key in keywords(page.title) for key in wanted):
             continue
         for excerpt in (Excerpt(reading, page, line) for line in page.lines):
-            for mention in mentions(excerpt.text) if excerpt.line.kind != "heading" else ():
+            if excerpt.line.kind == "heading" or not wanted <= excerpt.line.keys | excerpt.implied:
+                continue
+            for mention in mentions(excerpt.text):
                 is_ours = wanted <= mention.about | excerpt.implied
                 is_shared = any(other <= mention.about for other in others)
                 if is_ours and not is_shared and (fit := comparative.fit(mention)):

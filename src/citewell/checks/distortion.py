@@ -24,7 +24,7 @@ _DISOWNED = _any(r"den(?:y|ies|ied|ying)|myth|falsely|wrongly|disputed?")
 _CONDITION = re.compile(r"(?:^If|(?<!even)(?<!as) (?:only if|unless|provided that))\b")
 _ANY_CAUTION = _any(
     rf"{_DOUBT}|can|could|would|should|if|unless|when|provided|must|according|said|says?|some"
-    r"|(?:right|entitled|able|free) to"
+    r"|(?:right|entitled|able|free) to|plan(?:s|ned|ning)? an?"
     r"|(?:plan|aim|hope|claim|report|project)(?:s|ed|ned|d|ing|ning|ion|ions)? (?:to|that|of|for)"
     r"|(?:suggest|expect|forecast|predict|intend|intention|propos|alleg|estimat|possib|potential"
     r"|believ|allow|permit|optional|consider|argu|indicat|likel|planned|projected)\w*"
@@ -63,7 +63,9 @@ _MEASURES = [
 ]
 _WILL = re.compile(r"\bwill (?:be )?(\w+)")
 _FUTURE = _any(r"will|shall|to be|due|scheduled|set to|announced")
-_PAST = re.compile(r"(?<!\bis )(?<!\bare )(?<!\bbe )\b[a-z]+ed\b")
+_PAST = re.compile(
+    r"(?<!\bis )(?<!\bare )(?<!\bbe )\b[a-z]+ed\b|\b(?:was|were|ha(?:s|ve|d) been) [a-z]+"
+)
 _CLAUSE_END = re.compile(r"; |, (?:and|but|though|although|while|which) | but ")
 
 

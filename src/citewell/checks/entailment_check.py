@@ -6,6 +6,7 @@ from citewell.checks.distortion import distortion
 from citewell.checks.figure_check import in_source_spelling
 from citewell.checks.finding import Finding, failed
 from citewell.checks.grammar import parts_of
+from citewell.checks.ownership import other_owner
 from citewell.checks.premise import premise
 from citewell.checks.selection import Excerpt, Statement
 from citewell.checks.substitution import substitution
@@ -22,6 +23,7 @@ _SAME_MATTER = 0.7
 _SURE = 0.9
 _CERTAIN = 0.99
 _EVEN = 0.5
+_TERSE = 6
 
 
 @dataclass(frozen=True)
@@ -74,11 +76,13 @@ def signs_of(statement: Statement, parts: list[Judged]) -> Signs:
         phrase=statement.weakest_phrase[0],
         coverage=statement.share(statement.covered_by(statement.chosen)),
         rare_missing=len(statement.rare_words_missing),
+        is_terse=len(statement.weights) <= _TERSE,
     )
 
 
 def distortion_in(parts: list[Judged]) -> str | None:
     reasons = [distortion(judged.part) for judged in parts]
+    reasons += [other_owner(judged.part) for judged in parts]
     reasons += [substitution(j.part, j.judgement.entailment >= _EVEN) for j in parts]
     return next(filter(None, reasons), None)
 

@@ -44,7 +44,7 @@ _LINK = re.compile(
 )
 _JOINT = re.compile(
     rf"(?P<verb>,? (?:and|but) (?={_ADVERB}{_VERB} \w))"
-    rf"|(?P<clause>; |, (?:and|but|while|whereas|although) (?=(?:[^\s,]+ ){{1,5}}{_VERB}))"
+    rf"|(?P<clause>; |(?::|, (?:and|but|while|whereas|although)) (?=(?:[^\s,]+ ){{1,5}}{_VERB}))"
     rf"|(?P<relative>, (?:which|who) (?={_ADVERB}{_VERB}[^,]*$))"
 )
 # In "was built in 1908 and named after a queen", the second verb may or may not share the "was".
@@ -140,6 +140,8 @@ def parts_of(claim: str) -> list[str]:
         before = claim[start : joint.start()]
         # A part of "X said that A and B" or "if A, then B and C" asserts nothing by itself.
         if _CONDITION.search(claim, 0, joint.start()) or not _PREDICATE.search(before):
+            continue
+        if joint[0] == ": " and not re.search(rf" {_VERB} ", before):
             continue
         if joint["verb"] and _PASSIVE.search(before) and _PARTICIPLE.match(claim, joint.end()):
             continue

@@ -3,8 +3,7 @@
 import re
 
 from citewell.checks.finding import Finding, failed, not_applicable, passed
-from citewell.checks.lexicon import is_ordinary
-from citewell.checks.names import Name, find_names, name_keys, unnamed_words
+from citewell.checks.names import Name, find_names, likely_names, name_keys, unnamed_words
 from citewell.checks.pages import letters
 from citewell.checks.selection import Statement
 
@@ -20,7 +19,7 @@ _IDENTIFIER = re.compile(r"(?<![\w/.=-])(?:--[a-z][\w-]+|[a-z]\w*_\w+|[a-z]\w+\(
 
 
 def check_names(statement: Statement, is_english: bool) -> Finding:
-    names = _with_openers(statement.text) if is_english else find_names(statement.text)
+    names = likely_names(statement.text) if is_english else find_names(statement.text)
     identifiers = _IDENTIFIER.findall(statement.text)
     if not names and not identifiers:
         return not_applicable(NAME)
@@ -34,13 +33,6 @@ def check_names(statement: Statement, is_english: bool) -> Finding:
         if set(name.words) - _KINDS and set(name.words) - _KINDS <= set(lacking):
             return failed(NAME, "partial", f"the source does not name {name.text}")
     return passed(NAME)
-
-
-def _with_openers(text: str) -> tuple[Name, ...]:
-    """A word that has its capital anyway is a name, unless it is an ordinary word."""
-    sure = find_names(text)
-    found = find_names(text, openers=True)
-    return tuple(name for name in found if name in sure or not is_ordinary(name.text))
 
 
 def _lacking_words(name: Name, statement: Statement) -> list[str]:

@@ -7,10 +7,11 @@ from functools import lru_cache
 
 from citewell.checks.dates import MONTHS, blank
 from citewell.checks.figures import find_figures
+from citewell.checks.lexicon import is_ordinary
 from citewell.evidence.words import STOP_WORDS, stem, words
 
 _TOKEN = re.compile(r"(?:[^\W\d_]\.){2,}|[^\W_]+(?:[&+#]+[^\W_]*)?")
-_JOINERS = re.compile(r"[ -]|\. |['’]| (?:de|van|von|der|da|del|la|le|bin|al)[ -]")
+_JOINERS = re.compile(r"[ -]| & |\. |['’]| (?:de|van|von|der|da|del|la|le|bin|al)[ -]")
 _ACRONYMS = re.compile(r"\b([A-Z]{2,})s\b")
 _OPENING = re.compile(r"(?:^|[.!?:|] |[\"“‘(]|(?:^| )')[\W\d]*$")
 _NOT_NAMES = frozenset(
@@ -75,6 +76,13 @@ def find_names(sentence: str, openers: bool = False) -> tuple[Name, ...]:
         if (openers or not _merely_opens(run, sentence)) and not _abbreviates(run[0], sentence)
     )
     return tuple(name for name in names if name.words)
+
+
+def likely_names(sentence: str) -> tuple[Name, ...]:
+    """A word that has its capital anyway is a name, unless it is an ordinary English word."""
+    sure = find_names(sentence)
+    found = find_names(sentence, openers=True)
+    return tuple(name for name in found if name in sure or not is_ordinary(name.text))
 
 
 def name_keys(text: str) -> set[str]:

@@ -22,6 +22,7 @@ _MOST_SENTENCES = 5
 _MOST_CHARACTERS = 900
 _LEAST_GAIN = 0.08
 _PHRASE = 3
+_NEGATIONS = keywords("no not never cannot")
 _LONG_WORD = re.compile(r"\b[^\W\d_]{4,}\b")
 _DENIAL = re.compile(
     r"(?:(?:But|However),? )?(?:[Tt]h(?:at|is|ese|ose)|[Ii]t)\b.{0,40}"
@@ -168,8 +169,12 @@ class Statement:
 
     def _words_in(self, excerpt: Excerpt) -> frozenset[str]:
         """A figure that agrees counts as the statement's own words for it."""
-        # The "No" in a cell would draw a negative claim to any row that has one.
-        keys = excerpt.line.keys - {"no"} if excerpt.line.kind == "row" else excerpt.line.keys
+        keys = excerpt.line.keys
+        # A "not", or the "No" in a cell, would draw a negative claim to any sentence that has one.
+        if (keys & self.weights.keys()) <= _NEGATIONS:
+            keys -= _NEGATIONS
+        elif excerpt.line.kind == "row":
+            keys -= {"no"}
         if not self.figures:
             return keys
         stated = [*find_figures(excerpt.text), *(m.figure for m in implied_changes(excerpt.text))]

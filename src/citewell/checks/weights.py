@@ -21,6 +21,8 @@ class Signs:
     coverage: float
     # How many of its names and rare words are nowhere in the source.
     rare_missing: int = 0
+    # It has so few words that a shared one or two say little, and the model seldom errs.
+    is_terse: bool = False
 
     @property
     def log_odds(self) -> float:
@@ -34,6 +36,7 @@ class Weights:
     # Shared words never make up for a judgement beyond these limits.
     least_entailment: float
     least_when_close: float
+    least_when_terse: float
     most_contradiction: float
     few_words: float
     bias: float = 0.0
@@ -47,6 +50,7 @@ class Weights:
         return (
             signs.entailment < self.least_entailment
             or signs.entailment_when_close < self.least_when_close
+            or (signs.is_terse and signs.entailment < self.least_when_terse)
             or signs.contradiction > self.most_contradiction
             # Given a sentence about something else, a model sometimes guesses "entailed".
             or (signs.coverage < self.few_words and signs.entailment < 0.9)

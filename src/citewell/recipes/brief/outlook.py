@@ -193,9 +193,7 @@ class Adviser:
 
 def _weighed(premise: Claim, facts: Sequence[Fact]) -> Claim:
     """Figures decide who is cheaper, since the entailment model cannot tell which is larger."""
-    # "Oak & Anvil" is one side, not two.
-    text = premise.text.replace(" & ", " ")
-    if finding := check_comparison(text, list(Extracts(facts).readings.values())):
+    if finding := check_comparison(premise.text, list(Extracts(facts).readings.values())):
         return premise.with_checks([finding.check])
     if any(compares(fact.text) for fact in facts) and len({f.competitor for f in facts}) == 1:
         return premise
