@@ -110,3 +110,12 @@ def test_a_sentence_on_the_subject_of_the_question_is_shown(ask, question, quote
     report = ask(question)
     assert report.status == "partial"
     assert quote in summary(report)
+
+
+def test_ships_in_files_of_their_own_are_kept_apart_too(tmp_path):
+    sections = FILES["fleet.md"].split("## ")[1:]
+    write_folder(tmp_path, {f"{number}.md": f"# {text}" for number, text in enumerate(sections)})
+    speed = citewell.research("What is the service speed of MV Petrel?", tmp_path)
+    assert speed.status != "complete"
+    question = "Who is the master of the ship that works the Little Hessa route?"
+    assert "Anders Lie" in next(citewell.research(question, tmp_path).claims()).text

@@ -15,7 +15,7 @@ from citewell.loop.local.question import (
     needed_terms,
     split_at_clause,
 )
-from citewell.loop.local.scope import is_on_a_part, is_on_a_word, own_subject
+from citewell.loop.local.scope import is_on_a_part, is_on_a_word, opening_subject
 from citewell.loop.local.shapes import has_answer_shape
 from citewell.ranking.overlap import coverage
 from citewell.ranking.relevance import Relevance
@@ -144,7 +144,7 @@ def unstated_words(question: str, excerpt: Excerpt) -> list[str]:
 def with_the_rest(question: str, ranked: Sequence[Excerpt]) -> list[Excerpt]:
     """The best sentence, after another on the same subject if that has what the best lacks."""
     best = ranked[0]
-    subject = own_subject(best.passage)
+    subject = opening_subject(best.passage)
     same = [e for e in ranked if e.has_pronoun or terms(e.text)[: len(subject)] == subject]
     if not (subject and best in same and split_at_clause(question)[1]):
         return [best]

@@ -7,6 +7,7 @@ from itertools import pairwise
 from citewell.evidence.words import terms
 from citewell.loop.findings import Note
 from citewell.loop.local.excerpts import Excerpt
+from citewell.loop.local.implied import converses
 from citewell.loop.local.question import names_in
 from citewell.ranking.overlap import contains_run
 from citewell.ranking.passages import Passage
@@ -14,13 +15,19 @@ from citewell.ranking.passages import Passage
 _YEAR = r"(?:1[5-9]|20)\d\d"
 # Before a capital, a year is part of a name: "for 2014 Harbour Cup".
 _ASKED_YEAR = re.compile(rf"\b(?i:in|for|during) (?:[A-Z][a-z]+ )?({_YEAR})\b(?! [A-Z])")
+_ASKED_PROPERTY = re.compile(r"(?i:what|who) (?:is|was) the ((?:[a-z]+ ){1,2})of (.+)")
+
+
+def opening_subject(passage: Passage) -> list[str]:
+    """The terms of a heading with which its section begins, as one on a ship of a fleet does."""
+    heading = terms(passage.heading)
+    return heading if heading == terms(passage.text)[: len(heading)] else []
 
 
 def own_subject(passage: Passage) -> list[str]:
-    """The terms of a heading with which its section begins, as one on a ship of a fleet does."""
-    heading = terms(passage.heading)
-    is_own = heading == terms(passage.text)[: len(heading)]
-    return heading if is_own and not set(heading) <= set(terms(passage.source.title)) else []
+    """The same, unless it is the subject of the whole document."""
+    subject = opening_subject(passage)
+    return [] if set(subject) <= set(terms(passage.source.title)) else subject
 
 
 def strays(question: str, chain: Sequence[Note]) -> bool:
@@ -32,11 +39,23 @@ def strays(question: str, chain: Sequence[Note]) -> bool:
         is_asked = left.heading != left.name and left.heading in names_in(question)
         if is_title and is_asked:
             return True
+        if not note.query.lead.signals["cue"] and _asks_only_of(question, left, reached):
+            return True
         is_sibling = reached.source == left.source and reached.heading != left.heading
         is_other = bool(subject := own_subject(reached)) and name.isdisjoint(subject)
         if is_sibling and own_subject(left) and (is_title or is_other):
             return True
     return False
+
+
+def _asks_only_of(question: str, passage: Passage, besides: Passage) -> bool:
+    """Whether it asks for a property of the passage's subject, which `besides` never names."""
+    asked = _ASKED_PROPERTY.fullmatch(question)
+    # A grandmother is found by way of a parent.
+    if asked is None or converses(terms(asked[1])):
+        return False
+    subject = terms(passage.heading or passage.name)
+    return terms(asked[2]) == subject and not contains_run(terms(besides.in_context), subject)
 
 
 def is_on_a_part(question: str, excerpt: Excerpt) -> bool:
