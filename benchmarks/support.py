@@ -13,7 +13,16 @@ from benchmarks import support_cases as cases
 from citewell.api.audit import verify
 from citewell.errors import InputError
 
-GROUPS = ("wice", "expertqa", "tuning", "held out", "held out, buried", "domains", "neighbours")
+GROUPS = (
+    "wice",
+    "expertqa",
+    "tuning",
+    "held out",
+    "held out, buried",
+    "domains",
+    "neighbours",
+    "documents",
+)
 
 
 def buried(planted, data):

@@ -11,10 +11,7 @@ from citewell.evidence.sources import Reading
 from citewell.inference.entailment import Judgement, load_entailment
 from citewell.readers.formats import read_bytes
 
-PLANTED = [
-    Path(__file__).parent / f"cases/{name}_faults.jsonl"
-    for name in ("planted", "domain", "neighbour")
-]
+PLANTED = sorted(Path(__file__).parent.glob("cases/*_faults.jsonl"))
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,7 @@ def public_cases(data, group):
 
 
 def planted_cases():
-    """In the groups `tuning`, `held out`, `domains` and `neighbours`."""
+    """In the groups `tuning`, `held out`, `domains`, `neighbours` and `documents`."""
     return [
         Case(r["part"], r[key], r["source"], key == "faithful", "source.md", r.get("context", ""))
         for path in PLANTED

@@ -21,7 +21,7 @@ from citewell.evidence.text import normalise
 # ExpertQA's labels are the noisiest, and its sources are cut short.
 GROUP_WEIGHTS = {"wice": 1.0, "expertqa": 0.5, "tuning": 1.0}
 WEIGHED = ("log_odds", "phrase", "rare_missing")
-LEAST = (0.002, 0.005, 0.01), (0.02, 0.05, 0.1), (0.1, 0.2, 0.5)
+LEAST = (0.002, 0.005, 0.01), (0.5, 0.25, 0.1), (0.1, 0.2, 0.5)
 LIMITS = list(product(*LEAST, (0.5, 0.8, 0.9), (0.25, 0.35)))
 # The share of faithful claims, in any group, that may be called unrelated to their source.
 UNRELATED_ALARMS = 0.02

@@ -78,6 +78,13 @@ def test_a_short_claim_needs_more_than_a_shared_word(checker, read, source, fait
     assert checker.check(faulty, [read(source)]).verdict != "supported"
 
 
+def test_a_question_is_read_with_its_answer(checker, read):
+    faq = [read("## Can electric cars be charged on board?\n\nNo. There are chargers ashore.")]
+    denied = checker.check("Electric cars cannot be charged on board.", faq)
+    assert (denied.verdict, denied.quotes[-1].text) == ("supported", "No.")
+    assert checker.check("Electric cars can be charged on board.", faq).verdict != "supported"
+
+
 def test_a_changed_word_passes_only_if_it_means_the_same(checker, read):
     source = [read("Patients with severe kidney disease were excluded.")]
     text = "People with severe {} disease were left out of the trial."

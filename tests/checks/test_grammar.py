@@ -38,6 +38,12 @@ def test_what_cannot_stand_alone_stays_whole(claim):
     assert parts_of(claim) == [claim]
 
 
+def test_a_contracted_pronoun_is_resolved_too():
+    assert resolutions("It's open daily.", "The mill was sold.") == ["The mill is open daily."]
+    assert resolutions("It's been sold.", "The mill is old.") == ["The mill has been sold."]
+    assert resolutions("It's hard to say.", "The mill is old.") == ["It's hard to say."]
+
+
 def test_a_pronoun_may_mean_the_subject_or_a_name_before_it():
     context = "Sales were flat. In May, Orlex launched the Aria. It is proud."
     assert resolutions("Its price is $9.", context)[:2] == [

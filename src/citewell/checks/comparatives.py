@@ -31,6 +31,7 @@ _NOUN_AFTER = re.compile(r" ((?:(?!than\b|in\b|at\b|is\b|of\b|with\b|by\b)[a-z]+
 _NOUN_BEFORE = re.compile(
     r"(?:['’]s|\b[Tt]he|^) ?((?:[A-Za-z][a-z]+ ){1,2}?)(?:in|of|is|was|are)\b"
 )
+_VERB_BEFORE = re.compile(r" (?!has |was )([a-z]{2,}(?:ed|s)) $")
 # "More than 100" is a bound, and "at least" no comparison at all.
 _BOUND = re.compile(r" than (?:about |around )?[$€£]?\d")
 _COMPARES = re.compile(
@@ -72,12 +73,17 @@ class Comparative:
         if figure.kind != "amount" or figure.incidental or figure.qualifiers.role:
             return 0
         return max(
-            1 + named + len(measure.keys & figure.qualifiers.counted)
+            2 + named + _counts(measure, figure.qualifiers.counted)
             if measure.kind in ("", figure.unit.kind) and (named or not measure.needs_name)
             else 0
             for measure in self.measures
             for named in [_names(measure, mention)]
         )
+
+
+def _counts(measure: Measure, counted: frozenset[str]) -> int:
+    """In "rated 4.7 from 310 reviews", the reviews are no rating."""
+    return len(measure.keys & counted) or -bool(counted and not measure.kind)
 
 
 def _names(measure: Measure, mention: Mention) -> bool:
@@ -135,6 +141,10 @@ def _grades(adjective: str) -> list[str]:
 
 
 def _noun(text: str, start: int, end: int) -> frozenset[str]:
-    """What "higher" is said of, in "a higher price" and in "the price of tin is higher"."""
-    match = _NOUN_AFTER.match(text, end) or _NOUN_BEFORE.search(text, 0, start)
+    """What "higher" is said of: "a higher price", "rated higher", "the price of tin is higher"."""
+    match = (
+        _NOUN_AFTER.match(text, end)
+        or _VERB_BEFORE.search(text, 0, start)
+        or _NOUN_BEFORE.search(text, 0, start)
+    )
     return keywords(match[1]) - keywords("right now currently today") if match else frozenset()

@@ -14,7 +14,7 @@ from citewell.checks.figures import Figure, find_figures
 from citewell.checks.finding import Finding, failed
 from citewell.checks.grammar import is_negated, keywords
 from citewell.checks.mentions import figure_keys, mentions
-from citewell.checks.names import Name, find_names
+from citewell.checks.names import Name, find_names, likely_names
 from citewell.checks.pages import page_of
 from citewell.checks.qualifiers import Qualifiers
 from citewell.checks.selection import Excerpt
@@ -42,6 +42,8 @@ class _Value:
     name: str
     figure: Figure
     excerpt: Excerpt
+    # Which of the sentence's other words it has: "day pass" tells one price from the next.
+    topic: frozenset[str]
 
     @property
     def size(self) -> Fraction:
@@ -60,17 +62,18 @@ def check_comparison(
         return None
     names = [n for n in find_names(text, openers=True) if not keywords(n.text) <= _FRAMING]
     pairs: list[tuple[_Value, _Value]] = []
+    wrong: list[tuple[_Value, _Value]] = []
     for comparative in comparatives:
         found = _pairs(text, comparative, names, readings, named)
         if not found:
             return None
-        for ours, theirs in found:
-            if (ours.size - theirs.size) * comparative.direction <= 0:
-                return failed(NAME, "contradicted", _figures([(ours, theirs)]), *_lines(found))
+        wrong += [(a, b) for a, b in found if (a.size - b.size) * comparative.direction <= 0]
         pairs += found
-    if fault := _stray_figure(text, comparatives, names, pairs) or _addition(
-        text, comparatives, pairs
-    ):
+    # With words that the figures do not show, it may be about other figures.
+    addition = _addition(text, comparatives, pairs)
+    if wrong and not addition:
+        return failed(NAME, "contradicted", _figures(wrong[:1]), *_lines(pairs))
+    if fault := _stray_figure(text, comparatives, names, pairs) or addition:
         return failed(NAME, "partial", fault, *_lines(pairs))
     return Finding(Check(NAME, "passed", _figures(pairs)), _lines(pairs))
 
@@ -86,12 +89,15 @@ def _pairs(
     subject = subject_compared(text, comparative, names)
     if subject is None:
         return []
-    stated = [name.text for name in names if not _same(name.text, subject)]
+    # In "Monthly fees are lower at A than at B", the first word is no rival.
+    opener = names[0] if names[0].start == 0 and names[0] not in likely_names(text) else None
+    stated = [name.text for name in names if name != opener and not _same(name.text, subject)]
     implied = [name for name in named if not _same(name, subject)]
     rivals = [*stated, *implied] if comparative.is_superlative else stated or implied
     everyone = [subject, *rivals]
-    value = _value_of(subject, everyone, comparative, readings)
-    values = [_value_of(rival, everyone, comparative, readings) for rival in rivals]
+    topic = keywords(text).difference(_FRAMING, comparative.words, *map(keywords, everyone))
+    topic = topic.difference(*map(figure_keys, find_figures(text)))
+    value, *values = (_value_of(name, everyone, topic, comparative, readings) for name in everyone)
     # A rival that the sentence names must have a figure. One that is only implied need not.
     if value is None or None in values[: len(stated)]:
         return []
@@ -106,18 +112,29 @@ def _same(first: str, second: str) -> bool:
 
 
 def _value_of(
-    name: str, everyone: list[str], comparative: Comparative, readings: Sequence[Reading]
+    name: str,
+    everyone: list[str],
+    topic: frozenset[str],
+    comparative: Comparative,
+    readings: Sequence[Reading],
 ) -> _Value | None:
     """None if the sources give no such figure, or several that fit equally well and differ."""
     others = [keywords(other) for other in everyone if not _same(other, name)]
-    found = list(_candidates(name, others, comparative, readings))
-    best = max((fit for fit, _ in found), default=0)
-    values = [value for fit, value in found if fit == best]
+    found = [
+        ((len(value.topic), fit), value)
+        for fit, value in _candidates(name, others, topic, comparative, readings)
+    ]
+    best = max((rank for rank, _ in found), default=None)
+    values = [value for rank, value in found if rank == best]
     return values[0] if len({value.size for value in values}) == 1 else None
 
 
 def _candidates(
-    name: str, others: list[frozenset[str]], comparative: Comparative, readings: Sequence[Reading]
+    name: str,
+    others: list[frozenset[str]],
+    topic: frozenset[str],
+    comparative: Comparative,
+    readings: Sequence[Reading],
 ) -> Iterator[tuple[int, _Value]]:
     wanted = keywords(name)
     for reading in readings:
@@ -130,15 +147,17 @@ def _candidates(
             for mention in mentions(excerpt.text):
                 is_ours = wanted <= mention.about | excerpt.implied
                 is_shared = any(other <= mention.about for other in others)
-                if is_ours and not is_shared and (fit := comparative.fit(mention)):
-                    yield fit, _Value(name, mention.figure, excerpt)
+                is_scale = excerpt.text.endswith("out of ", 0, mention.figure.start)
+                if is_ours and not (is_shared or is_scale) and (fit := comparative.fit(mention)):
+                    yield fit, _Value(name, mention.figure, excerpt, topic & mention.about)
 
 
 def _alike(first: _Value, second: _Value) -> bool:
     ours, theirs = first.figure, second.figure
     same_money = ours.unit.kind != "money" or ours.unit.name == theirs.unit.name
     same_period = ours.qualifiers.per == theirs.qualifiers.per
-    return ours.unit.kind == theirs.unit.kind and same_money and same_period
+    is_alike = ours.unit.kind == theirs.unit.kind and same_money and same_period
+    return is_alike and first.topic == second.topic
 
 
 def _stray_figure(

@@ -2,6 +2,7 @@
 
 import re
 
+from citewell.checks.clauses import CONDITION, dropped_condition
 from citewell.checks.grammar import is_negated, keywords, swapped_around
 from citewell.checks.selection import Excerpt, Statement
 
@@ -21,7 +22,6 @@ _DOUBT = (
 )
 _HEDGE = _any(_DOUBT)
 _DISOWNED = _any(r"den(?:y|ies|ied|ying)|myth|falsely|wrongly|disputed?")
-_CONDITION = re.compile(r"(?:^If|(?<!even)(?<!as) (?:only if|unless|provided that))\b")
 _ANY_CAUTION = _any(
     rf"{_DOUBT}|can|could|would|should|if|unless|when|provided|must|according|said|says?|some"
     r"|(?:right|entitled|able|free) to|plan(?:s|ned|ning)? an?"
@@ -90,7 +90,7 @@ def differing_measures(first: str, second: str) -> tuple[str, str] | None:
 
 
 def is_hedged(text: str) -> bool:
-    return bool(_HEDGE.search(text) or _CONDITION.search(text))
+    return bool(_HEDGE.search(text) or CONDITION.search(text))
 
 
 def _weaker(statement: Statement, excerpt: Excerpt) -> str | None:
@@ -104,7 +104,8 @@ def _weaker(statement: Statement, excerpt: Excerpt) -> str | None:
         return "the source says “{}”, the claim “{}”".format(*measures)
     if verb := swapped_around(claim, clause):
         return f"the source has “{verb}” the other way round"
-    return _dropped_hedge(statement, clause) or _done_already(claim, excerpt.text)
+    dropped = _dropped_hedge(statement, clause) or dropped_condition(statement, clause)
+    return dropped or _done_already(claim, excerpt.text)
 
 
 def _done_already(claim: str, sentence: str) -> str | None:
@@ -119,9 +120,7 @@ def _done_already(claim: str, sentence: str) -> str | None:
 
 
 def _dropped_hedge(statement: Statement, clause: str) -> str | None:
-    hedge = _HEDGE.search(clause) or _CONDITION.search(clause)
-    if _ANY_CAUTION.search(statement.text):
-        hedge = None
+    hedge = None if _ANY_CAUTION.search(statement.text) else _HEDGE.search(clause)
     if not (is_negated(statement.text) or _DISOWNED.search(statement.text)):
         hedge = hedge or _DISOWNED.search(clause)
     if hedge:
@@ -129,6 +128,6 @@ def _dropped_hedge(statement: Statement, clause: str) -> str | None:
         governed = statement.share(
             keywords(clause[hedge.end() :]) - keywords(clause[: hedge.end()])
         )
-        if governed >= 0.25 or hedge.re is _CONDITION:
+        if governed >= 0.25:
             return f"the source says “{hedge[0].strip()}”, which the claim leaves out"
     return None

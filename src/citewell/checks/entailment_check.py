@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from citewell.checks.clauses import added_cause
 from citewell.checks.distortion import distortion
 from citewell.checks.figure_check import in_source_spelling
 from citewell.checks.finding import Finding, failed
@@ -18,7 +19,7 @@ from citewell.inference.entailment import Entailment, Judgement
 NAME = "entailment"
 # How much of a statement one sentence must hold: to be read alone, to be close, to contradict it.
 _READ_ALONE = 0.55
-_CLOSE = 0.65
+_CLOSE = 0.8
 _SAME_MATTER = 0.7
 _SURE = 0.9
 _CERTAIN = 0.99
@@ -82,7 +83,7 @@ def signs_of(statement: Statement, parts: list[Judged]) -> Signs:
 
 def distortion_in(parts: list[Judged]) -> str | None:
     reasons = [distortion(judged.part) for judged in parts]
-    reasons += [other_owner(judged.part) for judged in parts]
+    reasons += [other_owner(judged.part) or added_cause(judged.part) for judged in parts]
     reasons += [substitution(j.part, j.judgement.entailment >= _EVEN) for j in parts]
     return next(filter(None, reasons), None)
 

@@ -26,9 +26,12 @@ _VERB = (
 _ADVERB = r"(?:(?:also|then|later|now|still|never|not|first|[a-z]+ly) )?"
 _OPENERS = "According|In|On|At|By|As|After|Before|During|Since|From|Today|However|Later"
 _INTRO = rf"(?:(?:{_OPENERS})\b[^,]{{0,60}}, )?"
-_PRONOUN = re.compile(rf"{_INTRO}(?i:(it|he|she|they)|(its|his|her|their))\b(?!['’])")
+_PRONOUN = re.compile(rf"{_INTRO}(?i:(it|he|she|they)|(its|his|her|their))\b")
 # In "It is clear that", the pronoun stands for nothing.
-_EMPTY_IT = re.compile(r" (?:is|was|seems|appears|takes|took)(?: \w+){0,3} (?:that|to|whether)\b")
+_EMPTY_IT = re.compile(
+    r"(?:['’]s| is| was| seems| appears| takes| took)(?: \w+){0,3} (?:that|to|whether)\b"
+)
+_CONTRACTED = {r"^['’]s(?= been| got)|^['’]ve": " has", r"^['’]s": " is", r"^['’]re": " are"}
 _SUBJECT = re.compile(
     rf"{_INTRO}((?:[^\s,;:(]+ ){{0,6}}?(?!(?i:the|an?) )[^\s,;:(]+)(?:,| \(| {_ADVERB}{_VERB})"
 )
@@ -117,7 +120,10 @@ def resolutions(claim: str, context: str) -> list[str]:
     is_person = claim[start:end].lower() in ("he", "she", "his", "her")
     suffix = "" if pronoun[1] else "'s"
     meanings = _antecedents(context[-1500:], is_person)
-    return [claim[:start] + meaning + suffix + claim[end:] for meaning in meanings] or [claim]
+    rest = claim[end:]
+    for short, verb in _CONTRACTED.items():
+        rest = re.sub(short, verb, rest)
+    return [claim[:start] + meaning + suffix + rest for meaning in meanings] or [claim]
 
 
 def _antecedents(context: str, is_person: bool) -> list[str]:

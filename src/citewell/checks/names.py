@@ -29,6 +29,8 @@ _SYNONYMS = [
     "denmark,danish",
     "switzerland,swiss",
     "wales,welsh",
+    "scotland,scottish,scots",
+    "sweden,swedish",
     "ireland,irish",
     "poland,polish",
     "finland,finnish",

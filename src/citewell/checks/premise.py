@@ -29,11 +29,13 @@ def premise(statement: Statement, excerpts: Sequence[Excerpt]) -> str:
 
 def with_context(excerpt: Excerpt) -> list[Line]:
     """A sentence and those without which it would be misread."""
-    return [line for line in (excerpt.line.antecedent, excerpt.line, excerpt.denial) if line]
+    line = excerpt.line
+    answer = excerpt.page.after(line) if line.text.endswith("?") else None
+    return [one for one in (line.antecedent, line, answer or excerpt.denial) if one]
 
 
 def _as_prose(line: Line) -> str:
-    if line.kind == "heading":
+    if line.kind == "heading" and not line.text.endswith("?"):
         return f"{line.text}:"
     if line.kind == "row":
         first, *cells = line.text.split(" | ")

@@ -7,8 +7,8 @@ from citewell.checks.figures import Figure
 from citewell.checks.names import Name
 
 _OWNED_AFTER = re.compile(r"(?:['’]s)?,?(?: which| where it)?(?: is| has)?(?: at| with)?[ (:]*")
-_OWNED_BEFORE = re.compile(r"(?: \w+)? (?:in|for) (?:the )?")
-_SUBJECT_FOLLOWS = re.compile(r"(?: (?!than )\w+){0,4} (?:in|is) (?:the )?")
+_OWNED_BEFORE = re.compile(r"(?: \w+)? (?:in|for|at) (?:the )?")
+_SUBJECT_FOLLOWS = re.compile(r"(?: (?!than )\w+){0,4} (?:in|is|at) (?:the )?")
 _RIVAL_FOLLOWS = re.compile(r"(?i:\b(?:to|with|than|against|versus|vs\.?) (?:the )?)$")
 _CLAUSE_OPENS = re.compile(r"(?:,|\bso|\bmaking) (?:the )?$")
 _OPENS_A_PAIR = re.compile(r",? (?:vs\.?|versus|against|compared (?:to|with)|to) ")

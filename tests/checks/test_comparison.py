@@ -12,6 +12,10 @@ TEXTS = {
     "Weather in Austin": "The temperature in Austin is 86 °F.",
     "Veldmark Bridge": "The Veldmark Bridge opened in 1962. It is 412 metres long.",
     "Kestrup Bridge": "The Kestrup Bridge is 1.2 km long.",
+    "Crux Hall": "A day pass costs £12.50. Monthly membership costs £48. Shoe hire costs £3.\n"
+    "Crux Hall is rated 4.7 out of 5 from 310 reviews.",
+    "Boulder Barn": "A day pass costs £9. Monthly membership costs £55.\n"
+    "Boulder Barn is rated 4.2 out of 5 from 395 reviews.",
     "Plans": "Plan: Basic | Price: $10 | Seats: 3\nPlan: Plus | Price: $30 | Seats: 25\n"
     "Plan: Euro | Price: €20 | Seats: 9",
 }
@@ -74,3 +78,19 @@ def test_a_true_comparison_passes(sentence):
 )
 def test_any_other_does_not(sentence, wanted):
     assert outcome(sentence) == wanted
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("A day pass is cheaper at Boulder Barn than at Crux Hall.", "passed"),
+        ("Monthly membership costs less at Boulder Barn than at Crux Hall.", "contradicted"),
+        ("Crux Hall is rated higher than Boulder Barn.", "passed"),
+        ("Crux Hall has more reviews than Boulder Barn.", "contradicted"),
+        ("Shoe hire is cheaper at Crux Hall than at Boulder Barn.", None),
+        ("Boulder Barn is cheaper than Crux Hall.", None),
+        ("Plus is cheaper than Basic for students.", "partial"),
+    ],
+)
+def test_its_other_words_tell_which_figures_are_meant(sentence, expected):
+    assert outcome(sentence, ()) == expected
