@@ -28,6 +28,13 @@ def fitting(said, heading="", columns=EVERY):
         ("It is on 5th Avenue.", "Location"),
         ("It is headquartered in Tallinn.", "Location"),
         ("Address: Torvet 3, Kestrup", "Location"),
+        ("Alder House, 27 Church Street", "Location"),
+        ("Unit 3, Tanners Yard, Dunholm DH1 2QT", "Location"),
+        ("You'll find us on the first floor of the Corn Exchange.", "Location"),
+        ("Saturday and Sunday: Closed", "Hours"),
+        ("It is a practice providing dentures and emergency care.", "Offering"),
+        ("It gives freelancers boards, checklists and a calendar.", "Offering"),
+        ("Two brothers launched it in 2021.", "Founded"),
         ("It sells bread and cakes.", "Offering"),
         ("It has a pool, a sauna and two studios.", "Offering"),
         ("It scores 4.6 out of 5.", "Reviews"),
@@ -64,6 +71,10 @@ def test_words_fit_their_own_column_and_no_other(said, column):
         "Investors grew wary.",
         "Leave us a review!",
         "It is based on trust.",
+        "Free delivery on orders over £25.",
+        "Gift cards are available from £10.",
+        "Missed appointments are charged at £30.",
+        "The phone lines are closed from 1pm to 2pm.",
     ],
 )
 def test_words_that_only_sound_like_a_column_fit_none(said):
@@ -102,6 +113,7 @@ def test_money_that_a_firm_pays_or_gets_is_no_price(said):
         "An iced latte is £3.",
         "it sells iced tea for £3.",
         "Unlimited £45, Advanced £60",
+        "A pass is £6 off-peak.",
         "Fees are capped at £90.",
         "it opened in the spring and a visit costs £40.",
         "The day tickets cost £5.",
@@ -115,6 +127,7 @@ def test_money_that_a_customer_pays_is_a_price(said):
 def test_a_heading_tells_the_column_of_words_that_do_not():
     assert fitting("9:00–17:00", "Opening hours") == ["Hours"]
     assert fitting("£2 an hour", "Parking") == ["Parking"]
+    assert fitting("Flat white 3.60", "Menu") == ["Pricing"]
     assert fitting("Sauna", "Facilities") == ["Offering"]
     assert fitting("A month costs £30.", "Reviews") == ["Pricing"]
 

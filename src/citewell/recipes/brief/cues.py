@@ -4,13 +4,15 @@ import re
 from dataclasses import dataclass
 
 _CODES = "USD|EUR|GBP|INR|CHF|CAD|AUD|JPY|SEK|NOK|DKK|PLN|BRL|AED|Rs|kr|zł"
-_MONEY = (
+MONEY = (
     rf"[$€£¥₹₩] ?\d|\d ?[$€£₹円元]|\b(?:{_CODES})\.? ?\d"
     rf"|\d ?(?:{_CODES}|dollars?|euros?|pounds?|rupees?|francs?|yen|cents?|pence|kron\w+)\b"
 )
 _PRICE = (
-    rf"{_MONEY}|\b(?:prices?|pricing|costs?|fees?)\b[^:.]{{0,20}}: ?(?:from )?(?:\d|free|[$€£])"
+    rf"{MONEY}|\b(?:prices?|pricing|costs?|fees?)\b[^:.]{{0,20}}: ?(?:from )?(?:\d|free|[$€£])"
     r"|\bfree (?:plan|tier|of charge|to use|for)\b|\b(?:is|are) free\b|\b(?:custom|on request)\b"
+    # A menu may leave out the currency.
+    r"|^[a-z ]+ \d+\.\d\d$"
 )
 _LARGE = r"\d ?(?:m|bn?|[mb]illion|crore|lakh)\b"
 _DAY = (
@@ -19,7 +21,10 @@ _DAY = (
 _CLOCK = r"\d ?(?:[ap]\.?m\b|uhr\b|h\b|時)|\b\d\d?[:h]\d\d\b|\b(?:noon|midnight|o.clock)\b"
 _ALWAYS = r"\b24(?:/7|[ -]hours?)|\b(?:a?round the clock|(?:seven|7) days a week)"
 _SPAN = r"(?<![$€£\d.,])\b\d\d?(?:\.\d\d)? ?(?:[-–]|to|until|till) ?\d\d?\b"
-_HOURS = rf"{_CLOCK}|{_ALWAYS}|{_SPAN}|\b(?:open|closed|shut)s? (?:on |every )?(?:{_DAY}|daily|day)"
+_HOURS = (
+    rf"{_CLOCK}|{_ALWAYS}|{_SPAN}|{_DAY}:? closed$|"
+    rf"\b(?:open|closed|shut)s? (?:on |every )?(?:{_DAY}|daily|day)"
+)
 STREET = (
     r"\b(?:street|st|road|rd|avenue|ave|lane|square|boulevard|blvd|drive|way|quay|row|place|plaza|"
     r"mall|wharf|parade|terrace|crescent|grove|highway|district|block)\b"
@@ -38,12 +43,19 @@ _DEALT = (
     r"|\b(?:it|we|company|firm|business|owners?) (?:\w+ )?"
     r"(?:pays?|raises?|makes|receives?|spends?|loses|is worth)(?: [a-z]+){0,3}"
     r"|^(?:the|its) (?:\w+ )?\w*[^s\W] cost"
-    rf") (?:{_MONEY}|[\d,.]+(?:{_MONEY}))"
+    rf") (?:{MONEY}|[\d,.]+(?:{MONEY}))"
 )
 _LEVIED = (
     r"\b(?:fines?|penalty|damages|compensation|settlement|bill|budget|loss(?:es)?|income) of\b|"
     r"\d (?:fine|penalty|bill|loss|in (?:fines|damages|compensation|rent|tax))\b|\bits rent\b"
 )
+# Money that stands beside the prices, and is the price of nothing that the firm is compared on.
+_BESIDE_PRICES = (
+    r"\bgift (?:card|voucher)|\d off\b(?![ -]peak)|\b(?:hiring|vacanc|careers)|^jobs$|"
+    rf"\b(?:(?:orders?|purchases?|treatments?) (?:over|above)|save[sd]?(?: \w+)?) (?:{MONEY})|"
+    r"\b(?:missed appointment|(?:cancellation|no-show|late) (?:fee|charge))"
+)
+_POSTCODE = r"(?-i:[a-z],? (?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]{2} \d{5})\b)"
 _NUMBER = r"(?:\d[\d,.]*\+?|two|three|four|five|six|seven|eight|nine|ten|twelve|million)"
 _COUNTED = (
     r"(?:employees|staff|workers|headcount|locations|branches|stores|shops|sites|outlets|"
@@ -85,9 +97,10 @@ class Cues:
 CUES = {
     "Pricing": Cues(
         "what it charges, and for what",
-        cue=rf"{_MONEY}|\b(?:pric|costs?\b|fees?\b|free (?:plan|tier|to use))",
+        cue=rf"{MONEY}|^menu$|\b(?:pric|costs?\b|fees?\b|free (?:plan|tier|to use))",
         shape=_PRICE,
-        veto=rf"{_LARGE}|{_INVESTED}|{_EARNED}|{_DEALT}|{_LEVIED}|\braised [$€£\d]|"
+        veto=rf"{_LARGE}|{_INVESTED}|{_EARNED}|{_DEALT}|{_LEVIED}|{_BESIDE_PRICES}|"
+        r"\braised [$€£\d]|"
         r"\b(?:parking|car park|salar|wages?\b|fined\b|donat|grant\b|loan\b|rent of|"
         r"pays? (?:its )?staff|invest(?:ed|ment)|spent|earn|bought|acquired|owe[sd]|debt|prize)",
     ),
@@ -97,24 +110,27 @@ CUES = {
         rf"|^{_DAY}|{_DAY} ?[-–:]|(?:{_CLOCK}) (?:to|until) \d.*(?:every day|{_DAY})",
         shape=_HOURS,
         veto=r"\b(?:happy hour|class(?:es)? (?:at|run|start)|within \d+ hours|car park|age[sd]|"
-        r"kitchen|delivery hours)\b",
+        r"kitchen|delivery hours|phone lines?)\b",
     ),
     "Location": Cues(
         "where it is",
         cue=rf"\b(?:address|locations?|neighbou?rhood|city|headquarters):|^(?:address|location|"
-        rf"find us)$|\b(?:located|based|situated|headquartered|find us|visit us){_PLACED}|"
-        r"\b(?:is|are) (?:located|situated)\b|"
+        rf"(?:how to |where to )?find us)$|"
+        rf"\b(?:located|based|situated|headquartered|find us|visit us){_PLACED}|"
+        rf"\b(?:is|are) (?:located|situated)\b|\bfind us (?:in|at|on) the\b|{_POSTCODE}|"
         rf"\b(?:at|on|in|off|(?:moved|relocated)\b.* to) (?-i:(?:[A-Z\d]\w*,? ){{1,4}}){STREET}|"
-        rf"^\d+\w? (?-i:(?:[A-Z]\w+ ){{1,3}}){STREET}|\bheadquarters\b",
+        rf"(?:^|, )\d+\w? (?-i:(?:[A-Z]\w+ ){{1,3}}){STREET}|\bheadquarters\b",
         veto=r"\b(?:e-?mail|web) address|\b(?:parking|car park|plans? to|will open)\b",
         hint=r"(?-i: [A-Z])|\d|town|cent(?:re|er)|corner|near|opposite|beside|next to|online",
     ),
     "Offering": Cues(
         "what it sells or provides",
-        cue=r"\b(?:offers?|sells?|serves?|provides?|speciali?[szt]\w+|features|services|products|"
+        cue=r"\b(?:offers?|sells?|serves?|provid(?:es?|ing)|speciali?[szt]\w+|features|services|products|"
         r"menu|facilities|amenities|offerings?|roasts?|bakes?)\b|"
-        r"\b(?:has|have|includes?) (?:[\w-]+ ){0,3}[\w-]+, [^.]+ and ",
-        veto=rf"{_MONEY}|{_CLOCK}|\b(?:parking|discount|loyalty|\d+% off|serves? (?:\w+ )?\d)",
+        r"^(?:(?:our |the )?(?:treatments|product)|what we (?:do|make))$|"
+        r"\b(?:has|have|includes?|gives|brings|(?:software|app|tool|platform) with) "
+        r"(?:[\w-]+ ){0,3}[\w-]+, [^.]+ and ",
+        veto=rf"{MONEY}|{_CLOCK}|\b(?:parking|discount|loyalty|\d+% off|serves? (?:\w+ )?\d)",
     ),
     "Reviews": Cues(
         "its rating, and what customers say of it",
@@ -166,7 +182,7 @@ CUES = {
     ),
     "Funding": Cues(
         "the money that it has raised, and from whom",
-        cue=rf"\braised (?:\w+ ){{0,2}}(?:[$€£\d]|{_CODES})|(?=.*(?:{_MONEY})).*{_INVESTED}|"
+        cue=rf"\braised (?:\w+ ){{0,2}}(?:[$€£\d]|{_CODES})|(?=.*(?:{MONEY})).*{_INVESTED}|"
         r"\b(?:backed by|bootstrapped|self-funded|series [a-f]\b|investors include)|"
         r"\b(?:funding|investors)(?::|$)",
         veto=r"\b(?:charity|rais\w+ (?:its |the |their )?(?:\w+ )?(?:prices?|fees?))",
@@ -186,6 +202,7 @@ CUES = {
         "when and by whom it was founded",
         cue=r"\b(?:founded|established)(?::| in\b| by\b| \d)|\bfounded (?:it|the \w+)\b|"
         r"\bfounders?(?::| is| are)|\b(?:trading|business|serving[\w ]*) since \d{4}|"
+        r"\b(?:started|launched|opened) it(?: in \w+)? in (?:\w+ )?\d{4}|"
         r"^(?:it|we) (?:first )?(?:opened|launched|started)(?: \w+){0,2} in (?:\w+ )?\d{4}",
         hint=r"\d{4}|found|start|creat|establish|\bago\b",
         is_history=True,
@@ -198,7 +215,7 @@ ALIASES = {
         "Pricing": "price,prices,cost,costs,fee,fees,rates",
         "Hours": "opening hours,opening times,business hours",
         "Location": "locations,address,headquarters",
-        "Offering": "offerings,products,services,features,menu",
+        "Offering": "offerings,products,services,treatments,features,menu",
         "Reviews": "review,rating,ratings,reputation",
         "Customers": "audience,target audience,target customers",
         "Channels": "marketing,advertising",
