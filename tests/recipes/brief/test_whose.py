@@ -96,6 +96,12 @@ def owners(text, words, title="Local news", uri="https://news.example/a", firms=
         ("Pulse is at 2 Iron Den Close. A month costs £30.", "Pulse"),
         ("## Pulse\n\nThe owner, Tom Lee, bought it in 2019. A month costs £30.", "Pulse"),
         ("## Pulse\n\nIts founder, Dr Ann Roy, paid £9,000 for it. It charges £30.", "Pulse"),
+        ("## Pulse\n\nPulse was built in 2009 at the Ardmore yard. It charges £30.", "Pulse"),
+        ("## Pulse\n\nShe works the Kilbrae to Little Hessa route. Her fare is £30.", "Pulse"),
+        ("## Pulse\n\nIts head coach is Dr Ann Roy. A month is £30.", "Pulse"),
+        ("## Pulse\n\nIt is clean, according to Gymwatch. It charges £30.", "Pulse"),
+        ("## Pulse\n\nIt is next to Tesco. It charges £30.", "Pulse"),
+        ("## Pulse\n\nPulse syncs with Strava and Garmin. It charges £30.", "Pulse"),
     ],
 )
 def test_words_go_to_the_firm_that_they_are_about(text, owner):
@@ -205,6 +211,17 @@ def test_words_go_to_the_firm_that_they_are_about(text, owner):
         "## Pulse\n\nIts owner, Grit Works, charges £30.",
         "## Pulse\n\nIts owner, Grit Gyms, came in 2019. It charges £30.",
         "## Pulse\n\nIt is cheaper than the pool in Denby, where a month is £30.",
+        "## Pulse\n\nIts physio is Dr Ann Roy. She charges £30.",
+        "## Pulse\n\nIt is next to Gritworks. A month there is £30.",
+        "## Pulse\n\nIt is next to Gritworks. They charge £30.",
+        "## Pulse\n\nIt is next to Gritworks, which is newer. A month is £30.",
+        "## Pulse\n\nIt is dearer than the Gritworks wall. A month is £30.",
+        "## Pulse\n\nIt is full, so try the Gritworks wall. A month is £30.",
+        "## Pulse\n\nIt competes with the Gritworks wall. It charges £30.",
+        "## Pulse\n\nIt lost members to Gritworks. It charges £30.",
+        "## Pulse\n\nIt faces the Gritworks gym. It charges £30.",
+        "## Pulse\n\nWe prefer the Gritworks wall. It costs £30.",
+        "## Pulse\n\nIt costs £30 at the Gritworks wall.",
     ],
 )
 def test_words_about_someone_else_go_to_nobody(text):
@@ -260,6 +277,12 @@ def test_a_lookalike_is_told_apart_even_if_the_user_did_not_name_it():
     text = "Iron Den Express charges £30. Iron Den charges £45."
     assert owners(text, "£30", firms=["Iron Den"]) == []
     assert owners(text, "£45", firms=["iron den"]) == ["iron den"]
+
+
+def test_a_name_that_gives_its_trade_may_add_a_word_for_a_firm():
+    names = Names(["Elm Dental", "Oak"], "dentists")
+    assert names.sole("Elm Dental Practice") == "Elm Dental"
+    assert names.sole("Oak Clinic") is names.sole("Elm Dental North") is None
 
 
 def test_a_street_may_share_a_firms_short_name():

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from citewell.recipes.brief.cues import STREET
 from citewell.recipes.brief.names import Mention, Names
 from citewell.recipes.brief.others import others_in, speaks_of_others
+from citewell.recipes.brief.passing import is_in_passing
 from citewell.recipes.brief.vocabulary import LEGAL
 
 _NAME = r"[A-ZÀ-Þ][\w'’]*(?:(?: & |[ -])[A-ZÀ-Þ][\w'’]*)*"
@@ -57,7 +58,8 @@ _WE = re.compile(r"\b(?:[Ww]e|[Oo]ur|us)\b")
 class Clause:
     """With no `competitor`, it is about someone else if `is_foreign`, and else does not say.
 
-    `has_stranger` is for a name in it that could be another firm's.
+    `has_stranger` is for a name in it that could be another firm's, and `in_passing` has those
+    that only place or describe its subject.
     """
 
     start: int
@@ -65,6 +67,7 @@ class Clause:
     competitor: str | None = None
     is_foreign: bool = False
     has_stranger: bool = False
+    in_passing: tuple[str, ...] = ()
 
 
 def clauses_of(sentence: str, names: Names) -> list[Clause]:
@@ -127,17 +130,19 @@ def _clause(sentence: str, start: int, end: int, names: Names) -> Clause:
     if turn >= 0 and (relative := _RELATIVE.search(text, turn)):
         # "…, which charges $5" is about the name just before it.
         text = text[: relative.start(1)]
-    strangers = _strangers(names.without(text), names)
-    acts = any(_ACTS.match(match.string, match.end(2)) for match in strangers)
+    unknown = _strangers(names.without(text), names)
+    acts = any(_ACTS.match(match.string, match.end(2)) for match in unknown)
+    passing = tuple(m[2] for m in unknown if is_in_passing(m, names))
+    strangers = len(unknown) > len(passing)
     if not mentions:
         is_foreign = acts or is_of_stranger(text, names) or speaks_of_others(text, names)
-        return Clause(start, start + len(text), None, is_foreign, bool(strangers))
+        return Clause(start, start + len(text), None, is_foreign, strangers, passing)
     # With two firms in it, nothing tells for sure whose a figure is.
     has_others = strangers or speaks_of_others(text, names, mentions[0].end)
     is_shared = acts or (has_others and re.search(r"\d", names.without(text)))
     if is_shared or not _is_subject(text, mentions[0], names) or not names.sole(text):
         return Clause(start, end, is_foreign=True)
-    return Clause(start, start + len(text), names.sole(text), has_stranger=bool(strangers))
+    return Clause(start, start + len(text), names.sole(text), False, strangers, passing)
 
 
 def _is_subject(text: str, mention: Mention, names: Names) -> bool:
@@ -165,6 +170,7 @@ def _strangers(text: str, names: Names) -> list[re.Match[str]]:
     def is_explained(match: re.Match[str]) -> bool:
         return bool(
             match[1].lower() in _NO_FIRM_AFTER
+            or text.endswith("according to ", 0, match.start(2))
             # "8 AM", "5th Block", "Rs 220"
             or re.match(r"\d\w* [A-Z]", match[0])
             or re.match(r"\.? \d[\d,.]*(?![\w:])", text[match.end(2) :])

@@ -16,6 +16,7 @@ from citewell.recipes.brief.clauses import (
     speaks_as_firm,
 )
 from citewell.recipes.brief.names import Names
+from citewell.recipes.brief.passing import points_at
 from citewell.recipes.brief.rows import FIRM_LABEL, compares_firms, heads_record, row_values
 from citewell.recipes.brief.scopes import NOBODY, Scope, Scopes
 
@@ -159,7 +160,10 @@ class _Walk:
             quote = self._reading.quote(line.start + clause.start, line.start + clause.end)
             if not line.text.endswith(("?", ":")):
                 yield from self._fact(scope, (quote,), text)
-        if len(clauses) > 1 or (clauses[0].has_stranger and not self._is_first_hand):
+        following = page_of(self._reading).after(line)
+        is_taken_up = following and any(points_at(n, following.text) for n in clauses[0].in_passing)
+        is_unsure = (clauses[0].has_stranger or is_taken_up) and not self._is_first_hand
+        if len(clauses) > 1 or is_unsure:
             # The next "it" could be any of them.
             self._paragraph = NOBODY
 

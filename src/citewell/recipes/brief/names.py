@@ -25,6 +25,7 @@ _PROPER = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _PIECES = re.compile(r"[^\W_]+[+#]*|&")
 _HOST_AFFIXES = ("the", "get", "try", "use", "hq", "app", "online")
 _LONGEST_RUN = 60
+_ROOT = 4
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ class Names:
         self.competitors = tuple(competitors)
         self._market = frozenset(terms(market))
         # In "coffee shops", the firms are shops, and coffee is what they sell.
-        self._firm_nouns = FIRMS.union(*map(terms, re.findall(r"\w+s\b", market)))
+        self._trades = terms(" ".join(re.findall(r"\w+s\b", market)))
+        self._firm_nouns = FIRMS.union(self._trades)
         self._maker: str | None = None
         # How a page writes a word within a sentence tells whether it is a name.
         self._proper: frozenset[str] = frozenset()
@@ -136,11 +138,18 @@ class Names:
         added = [*terms(before[0] if before else ""), *terms(after[0] if after else "")]
         allowed = BESIDE | self._market if is_full else BESIDE
         allowed |= TIERS if name == self._maker else frozenset()
+        if is_full and self._names_trade(name):
+            allowed |= FIRMS
         if allowed.issuperset(added) and not (after and not terms(after[0])):
             return Mention(name, start, end)
         return Mention(
             name, before.start() if before else start, after.end() if after else end, True
         )
+
+    def _names_trade(self, name: str) -> bool:
+        """Among dentists, "Elm Dental Practice" is "Elm Dental". "Elm Clinic" may not be "Elm"."""
+        *first, last = _core(name) or ("",)
+        return bool(first) and any(term[:_ROOT] == last[:_ROOT] for term in self._trades)
 
     def _shortened(self, name: str) -> tuple[str, ...]:
         pieces = _core(name)
