@@ -22,10 +22,24 @@ _LINK = re.compile(
 _JOINT = re.compile(r"[.,;]?(?: (?:and|but|while|whereas|although|though))? ?$")
 _FIRM = re.compile(r"\b(?:(?P<owner>its|their|it['’]s)|it|they|them)\b", re.IGNORECASE)
 _OWNED = re.compile(rf"(?: (?!(?:may|{'|'.join(sorted(STOP_WORDS))})\b)[^\s,;.]+)+")
-_ADVISES = re.compile(rf"\b(?:{_MODAL}|to \w+ )|^\w+ $")
+_ADVISES = re.compile(rf"\b(?:{_MODAL}|to \w+ |you will |will (?:\w+ ){{1,2}}you )|^\w+ $")
 _ENDS_OBJECT = re.compile(r"\.?$| (?:on|in|at|by|for|with|to)\b")
+# "You could win climbers it cannot serve" only says whom to aim at.
+_UNSERVED = re.compile(
+    r" (?:(?:cannot|can['’]t|do(?:es)?(?: not|n['’]t)) (?:serve|reach|suit|cater (?:for|to))|"
+    r"turns? away|miss(?:es)?)\.?$"
+)
+# Any firm has these, whereas "its bankruptcy" is news.
+_ANY_FIRMS = frozenset(
+    terms(
+        """reputation brand name position lead advantage appeal popularity strength weakness
+        audience base market share trade regulars patients subscribers quality score
+        low lower high higher strong good long longer existing loyal"""
+    )
+)
 _SUPPOSES = re.compile(
-    rf" {_MODAL}| (?:is |will be )?(?:{_JUDGEMENT}|(?:hard(?:er)?|difficult|easy|easier) to\b)"
+    rf" {_MODAL}| (?:is |are |will be )?(?:{_JUDGEMENT}|worth [a-z]+ing\b|"
+    r"(?:hard(?:er)?|difficult|tough|easy|easier)(?: to\b|\.?$))"
 )
 
 
@@ -53,9 +67,10 @@ def _tells_of_firm(said: str, names: Names, quoted: Collection[str]) -> bool:
     """A conclusion may say what to do about a firm, or what it might do, and nothing else of it."""
     for firm in _FIRM.finditer(said):
         owned = _OWNED.match(said, firm.end()) if firm["owner"] else None
-        new = [term for term in terms(owned[0] if owned else "") if term not in quoted]
+        new = set(terms(owned[0] if owned else "")).difference(quoted, _ANY_FIRMS)
         end = (owned or firm).end()
-        is_object = _ADVISES.search(said[: firm.start()]) and _ENDS_OBJECT.match(said, end)
+        says_no_more = _ENDS_OBJECT.match(said, end) or _UNSERVED.match(said, end)
+        is_object = says_no_more and _ADVISES.search(said[: firm.start()])
         if not all(map(names.is_common, new)) or not (is_object or _SUPPOSES.match(said, end)):
             return True
     return False
