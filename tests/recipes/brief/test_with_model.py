@@ -185,6 +185,16 @@ def test_a_former_value_does_not_displace_the_present_one(fake, tmp_path):
     assert shown["Pawsome", "Pricing"].text == "A consultation now costs £39."
 
 
+@pytest.mark.parametrize("only", ["", " only"])
+def test_a_cell_says_only_if_its_quotes_do(fake, tmp_path, only):
+    page = tmp_path / "guide.md"
+    page.write_text(f"Arko offers bouldering{only}. Arko does not offer rope climbing.", "utf-8")
+    text = "Bouldering only; no rope climbing"
+    fake.script = Briefer(cells={"Arko": [("Offering", text, "bouldering", "rope")]})
+    shown = table(brief(competitors=("Arko",), sources=(str(page),)))
+    assert (shown["Arko", "Offering"].text == text) == bool(only)
+
+
 def test_no_fact_is_lost_among_many_firms_of_one_page(fake, tmp_path):
     prices = {"Arko": "£41", "Bex": "£42", "Io": "£43"}
     page = tmp_path / "guide.md"

@@ -37,6 +37,8 @@ _INSTEAD = "Some cells are quotes that were chosen locally, without the language
 _PROMPT_TOKENS = 5000
 _REPLY_TOKENS = 1200
 _MOST_FACTS = 150
+# These claim something of all that the quotes leave unsaid.
+_ABSOLUTES = frozenset("only solely exclusively purely always never unlimited".split())
 _NO_ANSWERS = (NOT_FOUND, "unknown", "not stated", "not available", "not specified", "n/a")
 
 
@@ -124,8 +126,13 @@ class CellWriter:
             return refused(claim, "time", "its quote may tell of another time than the present")
         # A right price for the wrong thing is too fine a fault to leave to a model's judgement.
         known = set(terms(" ".join(f"{fact.heading} {fact.text}" for fact in facts)))
-        added = [w for w in words(said) if stem(w) not in known and not names.is_common(w)]
-        if column.cues.shape and added:
+        added = [
+            word
+            for word in words(said)
+            if stem(word) not in known
+            and (word in _ABSOLUTES or (column.cues.shape and not names.is_common(word)))
+        ]
+        if added:
             doubt = Check("wording", "failed", f"its quotes lack “{added[0]}”", "partial")
             return claim.with_checks([*claim.checks, doubt])
         return claim
