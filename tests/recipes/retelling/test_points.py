@@ -176,3 +176,29 @@ def test_a_question_may_not_assume_what_no_one_sentence_says(question):
 )
 def test_a_question_may_assume_what_one_sentence_says(question):
     assert is_safe_question(question, FERRIES)
+
+
+@pytest.mark.parametrize(
+    ("question", "fact", "is_safe"),
+    [
+        ("So how much does a pass cost at Crux Hall?", "At Crux Hall, a pass costs £12.", True),
+        ("How much does a pass cost at Crux Hall?", "A pass at Crux Hall costs £12.", True),
+        ("What does a pass at Crux Hall cost?", "A pass costs £12 at Crux Hall.", True),
+        ("How much is a pass at Crux Hall?", "Crux Hall: A pass costs £12.", True),
+        ("Where is Crux Hall?", "You'll find Crux Hall at 14 Mill Lane.", True),
+        ("And where is Crux Hall located?", "You'll find Crux Hall at 14 Mill Lane.", True),
+        ("Where can I find Crux Hall?", "Crux Hall is at 14 Mill Lane.", True),
+        ("What about Crux Hall's reviews?", "Crux Hall is rated 4.2 from 95 reviews.", True),
+        ("What about Crux Hall's fire?", "Crux Hall opened after the Barn had a fire.", False),
+        ("Where is Crux Lane?", "You'll find Crux Hall at 14 Mill Lane.", False),
+        (
+            "Why did the roof leak at Crux Hall?",
+            "At the Barn, the roof leaked on Crux Hall.",
+            False,
+        ),
+        ("Why did the roof leak at Crux?", "The roof leaked and the door stuck at Crux.", False),
+        ("Why did the roof leak at Crux?", "At Crux Hall, the roof leaked.", False),
+    ],
+)
+def test_a_question_may_name_a_place_in_its_own_way(question, fact, is_safe):
+    assert is_safe_question(question, [fact]) == is_safe

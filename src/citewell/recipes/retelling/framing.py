@@ -22,16 +22,16 @@ HEADING_WORDS = 8
 _SMALL_TALK = frozenset(
     terms(
         """absolutely actually again ahead anything answer approach around back background basic
-        basically behind big bit break came case catch change clear come compare concrete context
-        cover detail difference different dig done else end even ever evidence exactly example
-        explain fact fair far figure find fine first fit found get give go goal going good got
-        great happen hear help hmm idea important indeed interesting involve just keep key kind
-        know learn less let like limit listener little long look main make matter mean more most
-        move need new next now number often oh okay ok one overall overview part people picture
+        based basically behind big bit break came case catch change clear come compare concrete
+        context cover detail difference different dig done else end even ever evidence exactly
+        example explain fact fair far figure find fine first fit found get give go goal going good
+        got great happen hear help hmm idea important indeed interesting involve just keep key kind
+        know learn less let like limit listener little located long look main make matter mean more
+        most move need new next now number often oh okay ok one overall overview part people picture
         place plan point practice question quite really reason remember right say see sense short
         side simple simply sort sound source specific stand start step still stood story sure take
-        takeaway talk tell term thank thing think time today together turn understand us use
-        version walk want way well whole work worth"""
+        takeaway talk tell term thank thing think time today together turn understand us use version
+        walk want way well whole work worth"""
     )
 )
 _ASKS = r"(?:who|whose|what|which|when|where|why|how)\b"
@@ -44,6 +44,13 @@ _OPEN_QUESTION = re.compile(
 )
 # A question moves these, or has them in the place of a statement's own words.
 _MOVED = frozenset("a an the do does did is are was were has have had s it its they their".split())
+_NAME = r"[A-ZÀ-Þ][\w'’&-]*(?: [A-ZÀ-Þ&][\w'’&-]*)*"
+_WHERE_IS = re.compile(
+    rf"\b(?i:where)(?: exactly)?(?: is| are|['’]s| (?:can|do|will) (?:I|you|we|people) find) "
+    rf"(?:the )?({_NAME})(?: located| based)?\?"
+)
+_WHAT_ABOUT = re.compile(rf"(?i:what|how) about (?:the )?({_NAME})['’]s (\w+)\?")
+_AT_NAME = re.compile(rf" at (?:the )?({_NAME})")
 _REPORTED = re.compile(r"\b(?:may|sa(?:ys?|id)|claim(?:s|ed)?|den(?:y|ies|ied)|if|unless)\b")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _ADDRESS = re.compile(r"\b(?:https?://|www\.)\S+")
@@ -112,15 +119,40 @@ def _assumes_only(sentence: str, facts: Sequence[str]) -> bool:
     question = _OPEN_QUESTION.fullmatch(sentence)
     if question is None:
         return is_small_talk(sentence) and not sentence.endswith("?")
-    assumed, wanted = words(question["assumed"]), set(terms(question["wanted"] or ""))
+    if place := _WHERE_IS.fullmatch(sentence, question.start("asks")):
+        return any(place[1] in fact for fact in facts)
+    sayings = [fact[start:end] for fact in facts for start, end in split_prose(fact)]
+    if owned := _WHAT_ABOUT.fullmatch(sentence, question.start("asks")):
+        # A sentence with no other name or clause in it has nobody else to give the thing to.
+        alone = re.compile(rf"(?:The )?{re.escape(owned[1])}(?:(?! but | and )[^A-Z,;])+")
+        if any(alone.fullmatch(s) and owned[2] in words(s) and not is_negated(s) for s in sayings):
+            return True
+    if _is_assumed_by(question, question["assumed"], sayings):
+        return True
+    # "At X" may stand first, last or after the subject, and mean the same.
+    if (at := _AT_NAME.search(question["assumed"])) is None:
+        return False
+    there = [rest for said in sayings if (rest := _said_at(at[1], said))]
+    return _is_assumed_by(question, question["assumed"].replace(at[0], "", 1), there)
+
+
+def _said_at(name: str, sentence: str) -> str | None:
+    """The rest of a sentence of one clause that is all about this place."""
+    named = re.escape(name)
+    rest, count = re.subn(rf"^{named}: |\b[Aa]t (?:the )?{named}\b(?! [A-Z]),? ?", "", sentence)
+    return (
+        rest if count == 1 and not re.search(r"[,;:] | (?:and|but|while|at [A-Z])", rest) else None
+    )
+
+
+def _is_assumed_by(question: re.Match[str], premise: str, sayings: Sequence[str]) -> bool:
+    assumed, wanted = words(premise), set(terms(question["wanted"] or ""))
     if question["asks"].lower() in ("what", "how"):
         # "What happened to X?" assumes nothing of X.
         assumed = list(dropwhile(is_small_talk, assumed))
     run = [stem(word) for word in assumed if word not in _MOVED]
     return not run or any(
-        wanted <= _SMALL_TALK | set(terms(said)) and _states(said, run)
-        for fact in facts
-        for said in (fact[start:end] for start, end in split_prose(fact))
+        wanted <= _SMALL_TALK | set(terms(said)) and _states(said, run) for said in sayings
     )
 
 
