@@ -44,6 +44,13 @@ def test_a_contracted_pronoun_is_resolved_too():
     assert resolutions("It's hard to say.", "The mill is old.") == ["It's hard to say."]
 
 
+@pytest.mark.parametrize(
+    "rest", ["is next to shops.", "is open Monday to Friday.", "was sold to a rival."]
+)
+def test_an_it_before_to_may_stand_for_something(rest):
+    assert resolutions(f"It {rest}", "The mill is old.") == [f"The mill {rest}"]
+
+
 def test_a_pronoun_may_mean_the_subject_or_a_name_before_it():
     context = "Sales were flat. In May, Orlex launched the Aria. It is proud."
     assert resolutions("Its price is $9.", context)[:2] == [

@@ -29,7 +29,8 @@ _INTRO = rf"(?:(?:{_OPENERS})\b[^,]{{0,60}}, )?"
 _PRONOUN = re.compile(rf"{_INTRO}(?i:(it|he|she|they)|(its|his|her|their))\b")
 # In "It is clear that", the pronoun stands for nothing.
 _EMPTY_IT = re.compile(
-    r"(?:['’]s| is| was| seems| appears| takes| took)(?: \w+){0,3} (?:that|to|whether)\b"
+    r"(?:['’]s| is| was| seems| appears| takes| took)(?: \w+){0,3} (?:that|whether|"
+    r"(?<!next )(?<!close )(?<!open )(?<!similar )to(?! (?:the|an?|its|[A-Z\d]\w*)\b))\b"
 )
 _CONTRACTED = {r"^['’]s(?= been| got)|^['’]ve": " has", r"^['’]s": " is", r"^['’]re": " are"}
 _SUBJECT = re.compile(

@@ -16,7 +16,6 @@ _PLACES = re.compile(
     r"\b(?:near|opposite|behind|beside|(?:next|close) to|(?:integrat|sync|connect)\w* with) "
     r"(?:the )?$"
 )
-_IS_NEXT_TO = re.compile(r"[Ii]t is(?= (?:next|close) to )")
 # "the Ardmore yard", and either name of "the Kilbrae to Torsay route"
 _ARTICLE = re.compile(r"\bthe (?:[A-ZÀ-Þ][\w ]* to )?$")
 _NOUN = re.compile(r"(?: to(?: [A-ZÀ-Þ]\w*)+)? ([a-z]{3,})(?:[.,]|$| (?:in|on|at|from|and)\b)")
@@ -28,7 +27,7 @@ _PERSONAL = re.compile(r"(?:He|She|His|Her)\b")
 def is_in_passing(name: re.Match[str], names: Names) -> bool:
     """Group 2 is the name, in a sentence that has "it" for each competitor."""
     text, (start, end) = name.string, name.span(2)
-    subject = opening_pronoun(text) or _IS_NEXT_TO.match(text)
+    subject = opening_pronoun(text)
     if not subject or _TURNS.search(text, subject.end(), start):
         return False
     if re.search(MONEY, text) or _SAYS_MORE.search(text, end):
