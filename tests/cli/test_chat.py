@@ -6,9 +6,12 @@ import signal
 import subprocess
 import sys
 from collections import namedtuple
+from unittest.mock import Mock
 
 import pytest
 
+from citewell.assistant.options import ChatOptions
+from citewell.cli.chat_session import converse
 from citewell.cli.main import main
 from tests.assistant.conftest import world  # noqa: F401
 from tests.assistant.world import MODEL, calls
@@ -82,6 +85,23 @@ def test_bad_input(chat, arguments, cause):
 def test_a_greeting_is_answered_but_is_no_evidence(chat, world):
     outcome = chat("Hello!")
     assert (outcome.status, outcome.out[:6], world.engine.log) == (1, "Hello.", [])
+
+
+def test_a_tools_failure_is_printed_once(chat, world):
+    world.script(calls("weather", city="Xqzville"), "Could you spell it? I see no such city.")
+    outcome = chat("Weather in Xqzville?", "--model", MODEL)
+    assert "tool failed" in outcome.out and "tool failed" not in outcome.err
+    world.script(calls("weather", city="Xqzville"), "I could not find that.")
+    outcome = chat("Weather in Xqzville?", "--model", MODEL)
+    assert "tool failed" in outcome.err and "tool failed" not in outcome.out
+
+
+def test_ctrl_c_clears_a_half_typed_line(chat, monkeypatch):
+    monkeypatch.setattr("builtins.input", Mock(side_effect=[KeyboardInterrupt, "Hi", EOFError]))
+    monkeypatch.setattr("citewell.cli.chat_session.exit_at_once", pytest.fail)
+    monkeypatch.setattr("sys.stdin", Mock(isatty=lambda: True))
+    assert converse(None, ChatOptions("test"), [], False, True, False) == 0
+    assert input.call_count == 3
 
 
 def test_citewells_own_server(chat, world):

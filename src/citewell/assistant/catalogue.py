@@ -1,5 +1,7 @@
 """What a model is told: its instructions, and the built-in tools."""
 
+from collections.abc import Sequence
+
 from citewell.assistant import clock
 from citewell.inference.language import Tool
 
@@ -66,3 +68,20 @@ RESEARCH = _tool(
     question="The whole question, understandable alone.",
 )
 BUILT_IN = (SEARCH_WEB, SEARCH_FILES, RECALL, FETCH, WEATHER, CALCULATE, RESEARCH)
+_DOES = {
+    SEARCH_WEB.name: "search the web",
+    SEARCH_FILES.name: "search your files",
+    RECALL.name: "search the sources of this chat",
+    WEATHER.name: "check the weather",
+    RESEARCH.name: "research a topic",
+    CALCULATE.name: "do sums",
+}
+
+
+def abilities(tools: Sequence[Tool]) -> str:
+    """What the user is told that a chat with these tools can do."""
+    names = [tool.name for tool in tools]
+    can = [does for name, does in _DOES.items() if name in names]
+    if not set(names) <= {tool.name for tool in BUILT_IN}:
+        can.append("use the tools of your MCP servers")
+    return f"I can {', '.join(can)} and read a page whose address you give."

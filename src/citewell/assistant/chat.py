@@ -80,7 +80,7 @@ async def reply(
         toolbox = build_toolbox(options, window, server_tools, shelf, outbound, web, parts)
         named = partial(routing.things_named, message, toolbox.uses, past)
         gate = Gate(shelf, parts.checker, message, named)
-        answer = Answer(gate, said, on_sentence)
+        answer = Answer(gate, said, toolbox.uses, on_sentence)
         responder = Responder(message, past, toolbox, gate, answer, parts.reranker, parts.events)
         agent = None
         if model:

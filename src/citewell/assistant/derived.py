@@ -16,18 +16,28 @@ from citewell.checks.grammar import keywords
 from citewell.checks.mentions import Mention, mentions
 from citewell.checks.qualifiers import Qualifiers
 from citewell.checks.units import NO_UNIT
-from citewell.evidence.claims import Claim
+from citewell.evidence.claims import Check, Claim
 from citewell.evidence.sources import Reading
 
 # As a percentage, and in the thousands or millions that a formula may leave out.
 _SCALES = (1, 100, 10**3, 10**6, 10**9, 10**12)
 _CHANGE = "change"
+_EACH = re.compile(r"\b(?:each|every|apiece|per)\b|\d (?:for )?(?:an?|one)\b", re.IGNORECASE)
+_IN_ALL = re.compile(r",? (?:in total|in all|a total of|(?:al)?together)\b")
 # The words by which a sentence says what was done. A product, as of a share, has none.
 _SAID_BY = {
     "+": r"and|plus|with|total\w*|(?:al)?together|combined|sum|both|all|overall",
     "-−": r"than|more|less|fewer|differ\w+|gap|minus|leav\w+|left|remain\w*|sav\w+|extra|change",
     "/÷": r"per|each|average\w*|mean|times|twice|ratio|percent|change",
 }
+
+
+def may_be_derived(checked: Claim) -> bool:
+    """No formula overrules a source. But the price of one pass does not refute that of two."""
+    if checked.verdict != "contradicted":
+        return True
+    quoted = (count for quote in checked.quotes for count in _counts(quote.text))
+    return any((count.value or 0) > 1 for count in _counts(checked.text)) and not any(quoted)
 
 
 def check_derived(
@@ -44,11 +54,24 @@ def check_derived(
         for mention in mentions(excerpt.text)
         if comparable(result.figure, mention.figure)
     ]
+    if (bare := _without_inputs(text, result, [mention for mention, _ in stated])) != text:
+        found = check_derived(bare, formula, readings, checker, context)
+        return replace(found, text=text) if found else None
     itemised = _itemised(text, formula, result, [mention for mention, _ in stated])
     if not (itemised or _says_how(text, formula, result, stated)):
         return None
     wording, worked = itemised or (text, formula)
-    claim = checker.check(wording, readings, context=context, formula=worked)
+    if itemised and len(prices := set(worked.split("+"))) == 1:
+        # Without its count, "The passes cost £18" is at odds with £9 a pass. So £9 is checked.
+        total = result.figure.text
+        one = wording.replace(total, re.sub(r"\d[\d,.]*", prices.pop(), total))
+        if _EACH.search(text):
+            return None
+        claim = checker.check(_IN_ALL.sub("", one), readings, context=context)
+        done = Check("formula", "passed", f"{total} was recomputed as {worked}")
+        claim = claim.with_checks([*claim.checks, done])
+    else:
+        claim = checker.check(wording, readings, context=context, formula=worked)
     return replace(claim, text=text, formula=formula) if claim.verdict == "supported" else None
 
 
@@ -58,6 +81,20 @@ def _is_result(figure: Figure, formula: str) -> bool:
     claimed = replace(figure, value=abs(figure.value))
     exact = (abs(calculate(formula)) * scale for scale in _SCALES)
     return any(agrees(claimed, replace(figure, value=v, qualifiers=Qualifiers())) for v in exact)
+
+
+def _without_inputs(text: str, result: Mention, stated: list[Mention]) -> str:
+    """Takes "(£3)" out of "plus shoe hire (£3)", if that is the source's figure for it."""
+
+    def checked(item: re.Match[str]) -> str:
+        words, figures = keywords(item[1]), find_figures(item[2])
+        if [figure.text for figure in figures] != [item[2]] or item[2] == result.figure.text:
+            return item[0]
+        fit = max((len(words & m.about) for m in stated), default=0)
+        meant = (m.figure for m in stated if len(words & m.about) == fit)
+        return item[1] if fit and any(agrees(figures[0], f) for f in meant) else item[0]
+
+    return re.sub(r"([^()]{1,200}) \(([^()]+)\)", checked, text)
 
 
 def _says_how(text: str, formula: str, result: Mention, stated: list[tuple[Mention, str]]) -> bool:
@@ -90,6 +127,19 @@ def _words(sentence: str, figure: Figure) -> set[str]:
     return found | {_CHANGE} if figure.qualifiers.role == "by" else found
 
 
+def _counts(text: str) -> list[Figure]:
+    counting = (_as_count(f, text) for f in find_figures(text) if f.qualifiers.counted)
+    return [figure for figure in counting if figure.unit == NO_UNIT]
+
+
+def _as_count(figure: Figure, text: str) -> Figure:
+    """Reads "two day passes" as two passes, but not "a two day pass" or "two-day passes"."""
+    plural = re.compile(r"(\w+) [a-z]+(?<!s) [a-z]+[^s\W]s\b").match(text, figure.start)
+    if figure.unit.kind != "time" or not plural:
+        return figure
+    return replace(figure, end=plural.end(1), unit=NO_UNIT)
+
+
 def _itemised(
     text: str, formula: str, result: Mention, stated: list[Mention]
 ) -> tuple[str, str] | None:
@@ -97,7 +147,7 @@ def _itemised(
 
     No source gives the counts. Code pairs each with its price, since a model may cross them.
     """
-    counts = [f for f in find_figures(text) if f.unit == NO_UNIT and f.qualifiers.counted]
+    counts = _counts(text)
     if result.figure.unit.kind != "money" or not counts:
         return None
     items = []

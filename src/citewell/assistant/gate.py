@@ -6,7 +6,8 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from citewell.assistant import clock, sums
-from citewell.assistant.derived import check_derived
+from citewell.assistant.asides import substance
+from citewell.assistant.derived import check_derived, may_be_derived
 from citewell.assistant.pieces import Piece
 from citewell.assistant.shelf import Shelf
 from citewell.assistant.weighing import with_finding, without_degree
@@ -68,6 +69,7 @@ class Gate:
         for reading in done[:_SUMS_TRIED]:
             if claim := sums.check_answer(text, reading, self.message, done):
                 return claim
+        text = sums.spelled_out(text, self.message, done[:_SUMS_TRIED])
         if fault := _fault(text, readings):
             return _refused(text, fault)
         trial = _Trial(
@@ -130,7 +132,7 @@ class _Trial:
             tried.append(self.checker.check(text, readings, context=self.context))
             if tried[-1].verdict == "supported":
                 return tried[-1]
-            for formula in self.formulas if tried[-1].verdict != "contradicted" else ():
+            for formula in self.formulas if may_be_derived(tried[-1]) else ():
                 if claim := check_derived(text, formula, readings, self.checker, self.context):
                     return claim
             # "The humidity is 70%" names no town, and must not pass by that of another.
@@ -171,7 +173,7 @@ def _fault(text: str, readings: Sequence[Reading]) -> str | None:
         return f"no source gives the address {addresses[0]}"
     # Any source that has the name "Dubai" would back that as a whole answer, to any question.
     things = [n.text for n in find_names(text, openers=True)] + [f.text for f in find_figures(text)]
-    if len(things) == 1 and keywords(text) <= keywords(things[0]) | keywords("answer"):
+    if len(things) == 1 and substance(text) <= keywords(things[0]) | keywords("answer"):
         return "a name or figure alone states nothing that can be checked"
     return None
 

@@ -1,6 +1,8 @@
 """Chooses what to show of a long text: passages for a model, and sentences for a person."""
 
+import re
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 from citewell.checks.grammar import opening_pronoun
 from citewell.evidence.claims import Check, Claim
@@ -18,6 +20,8 @@ _MOST_SENTENCES = 40
 # On the reranker's scale: below the first nothing answers, and the second parts best from rest.
 _ANSWERS = -1.0
 _NEARLY_AS_GOOD = 1.5
+# Without names, answers score far lower, and only the unrelated score below this.
+_RELATED = -8.0
 
 
 def best_part(reading: Reading, query: str, characters: int) -> list[Passage]:
@@ -62,15 +66,22 @@ def statements(reading: Reading) -> list[Claim]:
 
 
 def best_sentences(
-    question: str, passages: Sequence[Passage], readings: dict[str, Reading], relevance: Relevance
+    question: str,
+    passages: Sequence[Passage],
+    readings: dict[str, Reading],
+    relevance: Relevance,
+    is_wary: bool,
 ) -> list[Claim]:
-    """Blocking. Those that answer the question, if any do."""
+    """Blocking. Those that answer the question, if any do. `is_wary` is for when none may."""
     found = [
         (readings[p.source.id].quote(p.start + s.start, p.start + s.end), p)
         for p in best_by_words(question, _on_subject(question, passages), _PASSAGES_READ)
         for s in sentences(p.text)
         if s.kind != "code"
     ][:_MOST_SENTENCES]
+    if is_wary:
+        texts = [f"{p.heading}. {quote.text}" for quote, p in found]
+        found = list(compress(found, _past_the_names(question, texts, relevance)))
     scores = relevance.score(question, [f"{p.context}. {quote.text}" for quote, p in found])
     if not found or max(scores) < _ANSWERS:
         # "Summarise this page" is answered by no one sentence.
@@ -85,6 +96,15 @@ def best_sentences(
         for score, (quote, passage) in ranked
         if score >= good
     ]
+
+
+def _past_the_names(question: str, texts: Sequence[str], relevance: Relevance) -> list[bool]:
+    """Which texts bear on what is asked. By its name alone, all that is said of a thing would."""
+    names = re.compile("|".join(map(re.escape, names_in(question))))
+    if not names.pattern or is_broad(question) or not terms(names.sub("it", question)):
+        return [True] * len(texts)
+    scores = relevance.score(names.sub("it", question), [names.sub("It", text) for text in texts])
+    return [score >= _RELATED for score in scores]
 
 
 def _place(passage: Passage) -> str:

@@ -91,6 +91,13 @@ _RECALLS = _any(
     r"(?:you (?:just |first |earlier )?(?:asked|said|mentioned|told me)|your name is)\b"
 )
 _RECALLING = frozenset(terms("just first earlier asked said mentioned told me name"))
+_ASKS_OF_YOU = _any(r"\bwh(?:at|o|ich)\b.*\byour?\b|\byourself\b|\bhow (?:can|do) you\b")
+_OF_AN_ASSISTANT = frozenset(
+    terms(
+        """ability able capable capability skill feature tool help work use name yourself tell
+        introduce describe else kind sort thing exactly hi hello hey please"""
+    )
+)
 _PRAISE = _any(
     r"\b(?:great|perfect|helpful|useful|helps?|awesome|brilliant|excellent|nice|cool|interesting|"
     r"got it|makes sense|very|really|cheers)\b"
@@ -98,8 +105,13 @@ _PRAISE = _any(
 
 
 def is_small_talk(message: str) -> bool:
-    """Whether the user only greets or thanks."""
-    return is_greeting(message if "?" in message else _PRAISE.sub("", message))
+    """Whether the user only greets, thanks, or asks about the assistant."""
+    plain = message if "?" in message else _PRAISE.sub("", message)
+    return is_greeting(plain) or is_about_the_assistant(message)
+
+
+def is_about_the_assistant(message: str) -> bool:
+    return bool(_ASKS_OF_YOU.search(message)) and set(terms(message)) <= _OF_AN_ASSISTANT
 
 
 def remark(text: str) -> Claim:

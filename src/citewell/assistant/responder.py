@@ -5,16 +5,17 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from citewell.assistant import clock, routing
+from citewell.assistant import asides, catalogue, clock, routing
 from citewell.assistant.agent import Agent
 from citewell.assistant.answer import Answer
 from citewell.assistant.gate import Gate
 from citewell.assistant.quoting import best_sentences, statements
 from citewell.assistant.references import standalone
-from citewell.assistant.remarks import is_small_talk, remark
+from citewell.assistant.remarks import is_about_the_assistant, is_small_talk, remark
 from citewell.assistant.tools import Toolbox
-from citewell.assistant.weighing import figures_of, rank
+from citewell.assistant.weighing import rank, side_by_side
 from citewell.checks.comparatives import compares
+from citewell.checks.grammar import is_negated
 from citewell.control.events import Events
 from citewell.errors import ServiceError
 from citewell.evidence.claims import Claim
@@ -24,6 +25,7 @@ from citewell.evidence.words import terms
 from citewell.inference.language import NoToolsError, ToolCall, UnusableReplyError
 from citewell.inference.reranker import Reranker
 from citewell.ranking.overlap import unknown_rarity
+from citewell.ranking.passages import Passage, split_passages
 from citewell.ranking.relevance import Relevance
 
 _OFFER = "Ask me a question, and I will answer with quotes from my sources."
@@ -32,6 +34,8 @@ _REPLIES = {
     r"bye": "Goodbye.",
     r"\b(?:hello|hi|hey|morning|afternoon|evening)\b": f"Hello. {_OFFER}",
 }
+_WHO = "I am Citewell, a research assistant that checks its answers against their sources."
+_CANNOT = "I cannot do that."
 _ASK_BACK = "Which things do you mean? This conversation has not named them yet."
 _IN_DOUBT = "I cannot tell what that refers to. Could you ask again with its name?"
 _NOTHING = "I found nothing that answers this."
@@ -57,21 +61,36 @@ class Responder:
     async def respond(self, agent: Agent | None, most_turns: int) -> None:
         if agent:
             await self._let_speak(agent, most_turns)
-        answer = self.answer
-        if answer.has_facts or (self._is_only_conversation and not self._found_something):
-            return
+        if self.answer.has_facts:
+            self.answer.add_line(await self._yes_or_no())
+        elif is_about_the_assistant(self.message) or self._was_declined:
+            if not any(claim.text.startswith("I can ") for claim in self.answer.claims):
+                opening = _CANNOT if self._was_declined else _WHO
+                self._say(opening, catalogue.abilities(self.toolbox.tools))
+        elif self._found_something or not self._is_only_conversation:
+            await self._stand_in(for_a_model=agent is not None)
+        self.answer.close()
+
+    async def _stand_in(self, for_a_model: bool) -> None:
         if self._has_subject and (found := await self._quotes()):
-            if agent:
+            if for_a_model:
                 self.events.notice("The model gave no answer that held up, so code made this one.")
-            answer.add_line(found)
+            self.answer.add_line(found)
         elif not self._needs_no_excuse:
-            answer.add_line(map(remark, self._excuses()))
+            self._say(*self._excuses())
+
+    def _say(self, *sentences: str) -> None:
+        """One question back is enough."""
+        asked = self.answer.asks_back
+        self.answer.add_line(remark(s) for s in sentences if not (asked and s.endswith("?")))
 
     @property
     def status(self) -> Status:
         if self.answer.has_facts:
             failed = self._is_unsettled or any(use.failure for use in self.toolbox.uses)
             return "partial" if self.answer.withheld or self.cut_short or failed else "complete"
+        if is_about_the_assistant(self.message):
+            return "complete"
         is_open = self._asks_back and not (self.toolbox.uses or is_small_talk(self.message))
         return "partial" if is_open or not self._has_subject else "no_evidence"
 
@@ -82,10 +101,26 @@ class Responder:
     @property
     def _is_only_conversation(self) -> bool:
         """A model that asks back, says that it found nothing or makes small talk has answered."""
-        if not self.answer.claims or self.cut_short or (self.toolbox.uses and not self._had_tools):
+        has_spoken = self.answer.claims or self.answer.asks_back
+        if not has_spoken or self.cut_short or (self.toolbox.uses and not self._had_tools):
             return False
         is_chatting = routing.asks_nothing(self.message) and not self.toolbox.uses
-        return is_chatting or not self.answer.withheld
+        return is_chatting or not self._lost_its_answer
+
+    @property
+    def _lost_its_answer(self) -> bool:
+        """Whether what was left out may have been the model's answer, as an apology is not."""
+        unsaid = " ".join(self.answer.unsaid)
+        is_wanted = "?" in self.message or self.toolbox.uses
+        on_topic = set(terms(unsaid)) & set(terms(self.message))
+        return bool(self.answer.withheld or on_topic or (unsaid and is_wanted))
+
+    @property
+    def _was_declined(self) -> bool:
+        """A request such as "Book me a table", for which the model saw no tool."""
+        if self.toolbox.uses or self.answer.withheld or not routing.is_request(self.message):
+            return False
+        return any(map(asides.declines, self.answer.unsaid))
 
     @property
     def _found_something(self) -> bool:
@@ -96,12 +131,12 @@ class Responder:
     @property
     def _needs_no_excuse(self) -> bool:
         has_chatted = bool(self.answer.claims) and is_small_talk(self.message)
-        return self._is_only_conversation or self._asks_back or has_chatted
+        has_said_so = self._had_tools and any(is_negated(c.text) for c in self.answer.claims)
+        return self._is_only_conversation or self._asks_back or has_chatted or has_said_so
 
     @property
     def _asks_back(self) -> bool:
-        asks = any(claim.text.endswith(("?", "？")) for claim in self.answer.claims)
-        return asks and not (self._has_subject and self.answer.withheld)
+        return self.answer.asks_back and not (self._has_subject and self._lost_its_answer)
 
     async def _let_speak(self, agent: Agent, most_turns: int) -> None:
         try:
@@ -137,13 +172,30 @@ class Responder:
         results = self.toolbox.results
         found = [claim for result in results for claim in result.claims]
         passages = [passage for result in results for passage in result.passages]
-        if passages and (question := standalone(self.message, self.earlier)):
-            readings = {p.source.id: self.gate.shelf.reading(p.source.id) for p in passages}
-            relevance = Relevance(await self.load_reranker(), unknown_rarity)
-            found += await asyncio.to_thread(
-                best_sentences, question, passages, readings, relevance
-            )
-        return await self._both_sides(found)
+        return await self._at_hand() or await self._both_sides(found + await self._best(passages))
+
+    async def _best(self, passages: Sequence[Passage]) -> list[Claim]:
+        if not passages or not (question := standalone(self.message, self.earlier)):
+            return []
+        readings = {p.source.id: self.gate.shelf.reading(p.source.id) for p in passages}
+        relevance = Relevance(await self.load_reranker(), unknown_rarity)
+        said = [*self.answer.unsaid, *(claim.text for claim in self.answer.claims)]
+        is_wary = routing.asks_yes_or_no(question) or any(map(is_negated, said))
+        return await asyncio.to_thread(
+            best_sentences, question, passages, readings, relevance, is_wary
+        )
+
+    async def _yes_or_no(self) -> list[Claim]:
+        """A bare "Yes" was left out. If the rest misses the question, a quote takes its place."""
+        claims = self.answer.claims
+        said = " ".join(text for c in claims for text in (c.text, *(q.text for q in c.quotes)))
+        missed = set(terms(self.message)) - set(terms(said))
+        if not missed or not routing.asks_yes_or_no(self.message):
+            return []
+        readings = map(self.gate.shelf.reading, dict.fromkeys(i for c in claims for i in c.cites))
+        passages = await asyncio.to_thread(lambda: [p for r in readings for p in split_passages(r)])
+        best = (await self._best(passages))[:1]
+        return [c for c in best if missed & set(terms(c.text)) and c.quotes[0].text not in said]
 
     def _calls(self) -> list[ToolCall]:
         return routing.route(self.message, self.earlier, self.toolbox.has)
@@ -162,11 +214,11 @@ class Responder:
         """Quotes that do not make the comparison that was asked for must not seem to."""
         predicate, sides = routing.sides_compared(self.message, self.gate.named()) or ("", [])
         wanted = set(terms(" ".join(sides)))
-        if not sides or any(compares(c.text) and wanted <= set(terms(c.text)) for c in found):
+        if not predicate or any(compares(c.text) and wanted <= set(terms(c.text)) for c in found):
             return found
-        readings = await self._readings()
-        figures = [await asyncio.to_thread(figures_of, side, predicate, readings) for side in sides]
-        found = [claim for some in figures for claim in some] if all(figures) else found
+        things, readings = sides or self.gate.named(), await self._readings()
+        needed = max(2, len(sides))
+        found = await asyncio.to_thread(side_by_side, predicate, things, needed, readings) or found
         self._is_unsettled = bool(found)
         return [remark(_UNSETTLED), *found] if found else []
 

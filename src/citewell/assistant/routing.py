@@ -26,8 +26,10 @@ _WEATHER = re.compile(
 )
 _WHICH = re.compile(
     r"(?:(?:and|so|ok|okay),? )?(?:which|who(?! \w+ the))"
-    r"(?: one| of (?:them|these|those|the \w+)| city| place)?"
-    r" ((?:is|was|are|were) (?:the )?(?:more |most |less |least )?\w+|ha[sd] (?:the |a )?\w+ \w+)"
+    r"(?: one| of (?:them|these|those|the \w+)| city| place| \w+(?=.* or ))?"
+    r" ((?:is|was|are|were) (?:the )?(?:more |most |less |least )?\w+"
+    r"(?: (?:for|on|in|at) [\w ]{1,60}(?=[,:] .* or ))?|"
+    r"ha[sd] (?:the |an? )?\w+(?: \w+){1,3}?)"
     r"(?: right now| now| today)?"
     r"(?:\W*$|[,:] (?=.* or ))",
     re.IGNORECASE,
@@ -47,6 +49,7 @@ _NOT_NOW = re.compile(
     r"\b(?:tomorrow|tonight|yesterday|forecast|(?:this|next|last) \w+|on \w+day|in \d{4})\b", re.I
 )
 _TELLS = re.compile(r"(?:i(?! want| need| would|['’]d)|my|remember|note)\b", re.IGNORECASE)
+_YES_OR_NO = re.compile(r"(?:(?:and|so),? )?(?:is|are|was|were|do|does|did|ha[sd]|have|can) ", re.I)
 _SUM_WORDS = frozenset(terms("calculate compute work please equal tell me exactly result"))
 
 
@@ -55,7 +58,9 @@ def asked_comparison(message: str) -> str | None:
     match = _WHICH.match(message)
     if match is None or names_in(f"it {match[1]}"):
         return None
-    return match[1] if compares(f"it {match[1]}") else None
+    # "Has better reviews" compares, as "is better" does.
+    as_a_quality = re.sub(r"^ha[sd] (?:an? )?", "is ", match[1])
+    return match[1] if compares(f"it {match[1]}") or compares(f"it {as_a_quality}") else None
 
 
 def sides_compared(message: str, named: Sequence[str]) -> tuple[str, list[str]] | None:
@@ -80,6 +85,16 @@ def sides_compared(message: str, named: Sequence[str]) -> tuple[str, list[str]] 
 def asks_nothing(message: str) -> bool:
     """A greeting, or the user telling something: nothing to send to a search engine."""
     return is_small_talk(message) or ("?" not in message and bool(_TELLS.match(message)))
+
+
+def asks_yes_or_no(message: str) -> bool:
+    return bool(_YES_OR_NO.match(message)) and not is_request(message)
+
+
+def is_request(message: str) -> bool:
+    """As in "Book me a table" or "Can you book a table?"."""
+    is_question = "?" in message or _YES_OR_NO.match(message) or re.match("(?i)wh|how ", message)
+    return not is_question or bool(re.search(r"(?i)\b(?:can|could|will|would) you\b", message))
 
 
 def lacks_its_subject(message: str, earlier: Sequence[Report]) -> bool:

@@ -15,6 +15,7 @@ from citewell.checks.units import PERCENT
 from citewell.errors import InputError
 from citewell.evidence.claims import Check, Claim
 from citewell.evidence.sources import Document, Reading, Snapshot
+from citewell.evidence.text import capitalised
 
 READER = "calculator"
 
@@ -33,10 +34,12 @@ _SPOKEN = [
 ]
 _FORMULA = re.compile(r"[-−(]*[$€£]?\d[\d\s.,%$€£()]*(?:[-+*/×÷−^]+[\s($€£-]*\d[\d\s.,%()]*)+")
 _EQUALS = re.compile(r"\s*(?:=|≈|is equal to|equals|is|gives|makes|comes to)\s*")
+_ASKS_HOW_MUCH = re.compile(r"^(?:and |so )?(?:what|how much)(?:['’]s| \w+) ", re.IGNORECASE)
 _FRAMING = keywords(
     """result answer total sum product equal come give make exactly approximately roughly
     calculation calculated value amount get rounded decimal place altogether"""
 )
+_SHARING = keywords("each person everyone per head pay owe share cost split")
 
 
 def calculation(formula: str) -> Reading:
@@ -97,10 +100,21 @@ def check_answer(
     # A share of 15% is also 0.15, and adding it is 1.15.
     known = {v for value in given if value is not None for v in _forms(value)}
     words = keywords(sentence).difference(*map(figure_keys, figures))
-    if set(needed) <= known and words <= keywords(message) | _FRAMING:
+    if set(needed) <= known and words <= keywords(message) | _FRAMING | _SHARING:
         check = Check("formula", "passed", "code did the sum, with the figures that you gave")
         return _claim(sentence, reading, check)
     return None
+
+
+def spelled_out(sentence: str, message: str, done: Sequence[Reading]) -> str:
+    """A bare result, "The total is £15.50", as a statement on what the message asked about."""
+    figures = find_figures(sentence)
+    if len(figures) != 1 or not keywords(sentence) - figure_keys(figures[0]) <= _FRAMING:
+        return sentence
+    if is_negated(sentence) or not any(_is(figures[0], calculate(formula_of(r))) for r in done):
+        return sentence
+    asked = _ASKS_HOW_MUCH.sub("", message).rstrip("?. ")
+    return f"{capitalised(asked)} comes to {figures[0].text}."
 
 
 def _forms(value: Fraction) -> tuple[Fraction, ...]:

@@ -1,5 +1,6 @@
 """What a turn of a chat adds to a report, and how its answer is written out."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -15,6 +16,8 @@ KIND = "chat"
 
 # "refused" is a call that was not allowed, or that asked for what is not there.
 Failure = Literal["refused", "setting", "service"]
+# How the sentence on a failure begins.
+FAILED = re.compile(r"The \S+ tool failed: ")
 
 
 @dataclass(frozen=True)

@@ -38,8 +38,16 @@ def rank(
             and len(finding.excerpts) / 2 >= needed - 1
         ):
             claim = with_finding(sentence, finding)
-            return [claim, *map(word_for_word, claim.quotes)]
+            titles = {reading.source.id: reading.source.title for reading in readings}
+            owners = (_owner(quote.text, titles[quote.source], things) for quote in claim.quotes)
+            return [claim, *map(word_for_word, claim.quotes, owners)]
     return []
+
+
+def _owner(sentence: str, title: str, things: Sequence[str]) -> str:
+    """Whose figure it is, if only the title of its source says so."""
+    named = [thing for thing in things if keywords(thing) <= keywords(f"{sentence} {title}")]
+    return named[0] if len(named) == 1 else ""
 
 
 def _rankings(
@@ -48,6 +56,10 @@ def _rankings(
     if any(comparative.is_superlative for comparative in find_comparatives(predicate)):
         yield from (f"{thing} {predicate}." for thing in things)
     elif len(things) > 1:
+        # "Has the cheaper pass" becomes "has a cheaper pass than".
+        is_one = predicate.startswith("ha") and not re.search(r"[^s]s$", predicate)
+        article = " an " if re.search(" the [aeiou]", predicate) else " a "
+        predicate = predicate.replace(" the ", article if is_one else " ", 1)
         pairs = {thing: f"{things[0]} {predicate} than {thing}." for thing in things[needed:]}
         sides = [*things[:needed], *(t for t in pairs if check_comparison(pairs[t], readings))]
         for side in sides:
@@ -55,15 +67,28 @@ def _rankings(
             yield f"{side} {predicate} than {', '.join(others)}{' and ' * bool(others)}{last}."
 
 
-def figures_of(thing: str, predicate: str, readings: Sequence[Reading]) -> list[Claim]:
-    """Blocking. The sentences that give the thing a figure of the kind that is compared."""
-    comparatives = find_comparatives(predicate)
+def side_by_side(
+    predicate: str, things: Sequence[str], needed: int, readings: Sequence[Reading]
+) -> list[Claim]:
+    """Blocking. The figures of each thing, if as many as `needed` have any."""
+    figures = [_figures_of(thing, predicate, readings) for thing in things[:_MOST_RANKED]]
+    return (
+        [claim for some in figures for claim in some] if sum(map(bool, figures)) >= needed else []
+    )
+
+
+def _figures_of(thing: str, predicate: str, readings: Sequence[Reading]) -> list[Claim]:
+    """The sentences that give the thing a figure of the kind that is compared."""
+    comparatives, topic = find_comparatives(predicate), keywords(predicate)
     found = (
         word_for_word(reading.quote(line.start, line.end), about=thing)
         for reading in readings
         for line in page_of(reading).lines
         if keywords(thing) <= line.keys | line.implied
-        and any(c.fit(mention) for c in comparatives for mention in mentions(line.text))
+        and any(
+            any(c.fit(mention) for c in comparatives) if comparatives else topic & line.keys
+            for mention in mentions(line.text)
+        )
     )
     return list(found)[:_MOST_A_SIDE]
 

@@ -6,7 +6,7 @@ import sys
 from rich.console import Console
 from rich.text import Text
 
-from citewell.assistant.turns import with_formula
+from citewell.assistant.turns import FAILED, with_formula
 from citewell.control.events import Event
 from citewell.evidence.claims import Claim
 from citewell.evidence.report import Report
@@ -29,6 +29,8 @@ class Screen:
         self.shows_thinking = False
         self._aside = Console(stderr=True, quiet=quiet, highlight=False, soft_wrap=True)
         self._tasks: set[str] = set()
+        # Those of tools wait, since the answer may come to say them.
+        self._failures: list[str] = []
         # The block of the answer whose line is not yet ended, and whether one of reasoning is not.
         self._block: int | None = None
         self._is_thinking = False
@@ -37,6 +39,8 @@ class Screen:
         if event.kind == "progress" and event.message not in self._tasks:
             self._tasks.add(event.message)
             self.tell(f"  {event.message}…")
+        elif event.kind == "notice" and FAILED.match(event.message):
+            self._failures.append(event.message)
         elif event.kind in _LINES:
             prefix, style = _LINES[event.kind]
             self.tell(prefix + ": ".join(filter(None, (event.message, event.detail))), style)
@@ -44,6 +48,7 @@ class Screen:
     def sentence(self, claim: Claim) -> None:
         if self.as_json:
             return
+        self._failures = [failure for failure in self._failures if failure != claim.text]
         if claim.block != self._block:
             self.end_line()
         print(" " * (self._block is not None) + with_formula(claim), end="", flush=True)
@@ -57,6 +62,11 @@ class Screen:
             text = f"Thinking (not checked): {text}"
         self._is_thinking = True
         self._aside.print(Text(normalise(text), "dim italic"), end="")
+
+    def tell_failures(self) -> None:
+        prefix, style = _LINES["notice"]
+        while self._failures:
+            self.tell(prefix + self._failures.pop(0), style)
 
     def finish(self, report: Report) -> None:
         """What was withheld is only counted: showing it would let it out after all."""

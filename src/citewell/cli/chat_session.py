@@ -69,6 +69,9 @@ def _at_terminal(session: "_Session", runner: asyncio.Runner, screen: Screen) ->
         except EOFError:
             screen.tell("")
             return 0
+        except KeyboardInterrupt:
+            screen.tell("\n/quit or Ctrl-D leaves.")
+            continue
         if line in _QUIT:
             return 0
         try:
@@ -158,16 +161,19 @@ class _Session:
         return 0
 
     async def _answer(self, message: str, typed: bool = True) -> int:
-        report = await reply(
-            message,
-            self.options,
-            self._parts(),
-            on_sentence=self._screen.sentence,
-            on_thinking=self._screen.thinking,
-            consent=self._consent,
-            server_tools=self._opened.tools if self._opened else (),
-            typed=typed,
-        )
+        try:
+            report = await reply(
+                message,
+                self.options,
+                self._parts(),
+                on_sentence=self._screen.sentence,
+                on_thinking=self._screen.thinking,
+                consent=self._consent,
+                server_tools=self._opened.tools if self._opened else (),
+                typed=typed,
+            )
+        finally:
+            self._screen.tell_failures()
         self._screen.finish(report)
         return exit_status(report)
 
