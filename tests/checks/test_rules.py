@@ -240,6 +240,43 @@ def test_a_derived_figure_is_recomputed(read, text, formula, verdict, reason):
     assert reason in claim.reason
 
 
+@pytest.mark.parametrize(
+    ("source", "text", "result"),
+    [
+        ("Services fell 12% to $145 million.", "Services fell 12%.", "passed"),
+        ("August is the hottest month.", "It is hottest in August.", "passed"),
+        ("Ash won 3-1, climbing from sixth to fourth.", "Ash won 3-2.", "failed"),
+        ("Harwick beat Dunmore 3-1. Bell added his second.", "Harwick beat Dunmore 3-2.", "failed"),
+    ],
+)
+def test_figures_in_everyday_wordings(read, source, text, result):
+    assert outcome(check(text, [read(source)]), "figures") == result
+
+
+@pytest.mark.parametrize(
+    ("text", "is_outdated"),
+    [
+        ("Interviews are held face to face.", True),
+        ("Interviews were held face to face.", False),
+        ("Interviews are held online.", False),
+        ("The contract runs in Leeds.", False),
+        ("Orlex makes pumps.", False),
+    ],
+)
+def test_what_has_ended_is_not_still_so(read, text, is_outdated):
+    source = (
+        "Interviews were held face to face until 2020 and are now held online. "
+        "The contract runs in Leeds until 2031. Orlex, previously called Dunmar, makes pumps."
+    )
+    assert bool(distortion(Statement(text, [read(source)]))) == is_outdated
+
+
+def test_an_item_is_quoted_with_the_line_that_opens_its_list(read):
+    source = read("Common effects:\n\n- dry mouth\n\nRare effects:\n\n- blurred vision")
+    claim = check("Blurred vision is an effect.", [source])
+    assert [quote.text for quote in claim.quotes] == ["Rare effects:", "blurred vision"]
+
+
 def test_a_formula_does_not_overrule_the_sources_own_figure(read):
     fares = [read("An adult return costs £18.50. A child return costs £9.25.")]
     claim = check("An adult return costs £27.75.", fares, formula="18.50 + 9.25")

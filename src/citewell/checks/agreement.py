@@ -87,6 +87,9 @@ def _same_sense(claimed: Figure, stated: Figure) -> bool:
     ours, theirs = claimed.qualifiers, stated.qualifiers
     if _differ(ours.per, theirs.per) or _differ(ours.role, theirs.role):
         return False
+    # What code works out from "from 6 to 4" backs only a claim of a change.
+    if stated.incidental and theirs.role == "by" and not ours.trend:
+        return False
     if ours.role == "by" and _differ(ours.trend, theirs.trend):
         return False
     if theirs.bound in _CEILINGS:

@@ -36,6 +36,7 @@ _PATTERNS = [
         rf"{_M}\.? (?:the )?{_D}{_NOT_AMOUNT}(?:{_TO}{_LAST}{_NOT_AMOUNT})?(?:(?: ?,| of)? {_Y})?",
         rf"{_M}\.?(?:,| of)? {_Y}",
         rf"(?:{_AFTER_PREPOSITION}){_FULL_MONTH}(?! [A-Z]|['’])",
+        rf"^{_FULL_MONTH}(?= (?:is|was) (?:the|our|its) )",
     )
 ] + [re.compile(rf"{_Y}年(?:(?P<month>1[0-2]|0?[1-9])月(?:(?P<day>[0-3]?\d)日)?)?")]
 _TIME = re.compile(

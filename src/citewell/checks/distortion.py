@@ -3,7 +3,7 @@
 import re
 
 from citewell.checks.clauses import CONDITION, dropped_condition
-from citewell.checks.grammar import is_negated, keywords, swapped_around
+from citewell.checks.grammar import is_negated, is_past, keywords, swapped_around
 from citewell.checks.selection import Excerpt, Statement
 
 # The rules apply only where one sentence holds this much of the claim.
@@ -21,7 +21,7 @@ _DOUBT = (
     r"|(?:thought|believed|alleged) to|claim(?:s|ed)? (?:that|to)|proposes"
 )
 _HEDGE = _any(_DOUBT)
-_DISOWNED = _any(r"den(?:y|ies|ied|ying)|myth|falsely|wrongly|disputed?")
+_DISOWNED = _any(r"den(?:y|ies|ied|ying)|myth|legend(?= has| says|,)|falsely|wrongly|disputed?")
 _ANY_CAUTION = _any(
     rf"{_DOUBT}|can|could|would|should|if|unless|when|provided|must|according|said|says?|some"
     r"|(?:right|entitled|able|free) to|plan(?:s|ned|ning)? an?"
@@ -66,6 +66,11 @@ _FUTURE = _any(r"will|shall|to be|due|scheduled|set to|announced")
 _PAST = re.compile(
     r"(?<!\bis )(?<!\bare )(?<!\bbe )\b[a-z]+ed\b|\b(?:was|were|ha(?:s|ve|d) been) [a-z]+"
 )
+_ENDED = _any(
+    r"until (?:\d\d? )?(?:[a-z]+ )?[12]\d{3}|from [12]\d{3} to [12]\d{3}|formerly|previously"
+    r"|at the time"
+)
+_ASIDE_OR_NOW = re.compile(r"(?<!\d), | \| | \(|\b(?:now|since|today)\b")
 _CLAUSE_END = re.compile(r"; |, (?:and|but|though|although|while|which) | but ")
 
 
@@ -105,7 +110,7 @@ def _weaker(statement: Statement, excerpt: Excerpt) -> str | None:
     if verb := swapped_around(claim, clause):
         return f"the source has “{verb}” the other way round"
     dropped = _dropped_hedge(statement, clause) or dropped_condition(statement, clause)
-    return dropped or _done_already(claim, excerpt.text)
+    return dropped or _done_already(claim, excerpt.text) or _over_by_now(statement, clause)
 
 
 def _done_already(claim: str, sentence: str) -> str | None:
@@ -116,6 +121,21 @@ def _done_already(claim: str, sentence: str) -> str | None:
         elsewhere = keywords(sentence.replace(promised[0], ""))
         if not verb & elsewhere and any(verb & keywords(past) for past in _PAST.findall(claim)):
             return f"the source says “{promised[0]}”, the claim that it has happened"
+    return None
+
+
+def _over_by_now(statement: Statement, clause: str) -> str | None:
+    """ "Held a star until 2019" does not back "has a star"."""
+    claim = statement.text
+    is_dated = any(figure.kind == "date" for figure in statement.figures)
+    if is_dated or is_past(claim) or _ENDED.search(claim) or "former" in statement.weights:
+        return None
+    pieces = _ASIDE_OR_NOW.split(clause)
+    for piece in pieces:
+        if (ended := _ENDED.search(piece)) and is_past(piece):
+            rest = keywords(" ".join(other for other in pieces if other != piece))
+            if statement.share(keywords(piece) - rest) >= _CLOSE:
+                return f"the source says “{ended[0]}”, the claim that it is still so"
     return None
 
 

@@ -142,7 +142,9 @@ def _is_rival(stated: Stated, figure: Figure, statement: Statement) -> bool:
 
 def _outranks(rival: Stated, backing: Stated, claimed: Mention, statement: Statement) -> bool:
     """Whether the claim's words fit the rival in every way that they fit the backing, and more."""
-    if not excludes(backing.figure, rival.figure):
+    # A "second" somewhere backs a 2, but cannot be set against a 1.
+    ours = backing.figure if comparable(backing.figure, rival.figure) else claimed.figure
+    if not excludes(ours, rival.figure):
         return False
     # Words that the source never uses, such as "the figure for", say nothing either way.
     known = statement.share(claimed.about & statement.covered_by(statement.candidates))

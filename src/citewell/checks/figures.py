@@ -171,7 +171,9 @@ def _under_header(figure: Figure, text: str) -> Figure:
 def _as_range(first: Figure, second: Figure) -> list[Figure]:
     """In "$10 to 15 million", each end lends the other what it lacks."""
     assert first.value is not None and second.value is not None
-    if ORDINAL in (first.unit, second.unit):
+    # "Rose 12% to $145 million" is no range.
+    is_mixed = NO_UNIT not in (first.unit, second.unit) and first.unit.kind != second.unit.kind
+    if is_mixed or ORDINAL in (first.unit, second.unit):
         return [first, second]
     scale = next((s for s in (10**12, 10**9, 10**6) if s <= second.value and second.step > 1), 1)
     if first.step <= 1 and first.value * scale <= second.value:

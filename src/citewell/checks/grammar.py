@@ -19,9 +19,10 @@ _IRREGULAR = dict(
     brought:bring stood:stand flew:fly drew:draw shot:shoot spoke:speak broke:break died:die
     death:die born:birth children:child women:woman men:man""".split()
 )
+_IRREGULAR_PAST = "|".join(list(_IRREGULAR)[:-6])
 _VERB = (
     r"(?:is|are|was|were|has|have|had|will|would|can|could|may|might|must|should|does|did|"
-    rf"[a-z]{{2,}}ed|{'|'.join(list(_IRREGULAR)[:-6])}|cut|set|put|beat|hit|found)\b"
+    rf"[a-z]{{2,}}ed|{_IRREGULAR_PAST}|cut|set|put|beat|hit|found)\b"
 )
 _ADVERB = r"(?:(?:also|then|later|now|still|never|not|first|[a-z]+ly) )?"
 _OPENERS = "According|In|On|At|By|As|After|Before|During|Since|From|Today|However|Later"
@@ -62,6 +63,10 @@ _PIVOT = re.compile(
     rf"(?:{_VERB}|causes|owns|beats|precedes|follows|replaces|requires)\b(?! by| with)"
 )
 _IS = re.compile(rf"\b(?:is|are|was|were|been?|being) {_ADVERB}$")
+_PAST = re.compile(
+    rf"(?<!\bis )(?<!\bare )(?<!\bbe )(?<!-)"
+    rf"\b(?:was|were|had|did|[a-z]{{2,}}ed|{_IRREGULAR_PAST})\b"
+)
 _PIECE = re.compile(r"\S+")
 _LETTER = re.compile(r"(?<=\w )[A-Z]\b(?![.'’])")
 
@@ -89,6 +94,10 @@ def _keys_of(piece: str) -> tuple[str, ...]:
 
 def is_negated(text: str) -> bool:
     return len(_NEGATION.findall(text)) % 2 == 1
+
+
+def is_past(text: str) -> bool:
+    return _PAST.search(text) is not None
 
 
 def without_link(sentence: str) -> str:

@@ -101,7 +101,7 @@ def _in_subject(sentence: str, names: tuple[Name, ...]) -> tuple[Name, ...]:
 def _has(excerpt: Excerpt, name: Name) -> bool:
     """Whether the name is in the sentence, or in what comes with it."""
     line = excerpt.line
-    around = [one.text for one in (line, line.antecedent, *line.headings) if one]
+    around = [one.text for one in (line, line.lead, line.antecedent, *line.headings) if one]
     around.append(excerpt.page.title)
     shorter = (other for text in around for other in likely_names(text))
     is_whole = not unnamed_words(name, name_keys("\n".join(around)))

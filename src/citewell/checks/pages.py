@@ -30,6 +30,8 @@ class Line:
     kind: Kind
     headings: tuple["Line", ...]
     antecedent: "Line | None"
+    # For an item of a list, the line that opens the list: "Rare side effects:".
+    lead: "Line | None"
 
     @property
     def keys(self) -> frozenset[str]:
@@ -44,7 +46,7 @@ class Line:
             # "Its rival Dunmar" is not about "it".
             earlier = ""
         subject = keywords(subject_of(earlier) or earlier)
-        return subject.union(*(heading.keys for heading in self.headings))
+        return subject.union(*(line.keys for line in (*self.headings, self.lead) if line))
 
 
 class Page:
@@ -127,10 +129,17 @@ def _lines(text: str) -> Iterator[Line]:
         antecedent = (
             (previous.antecedent or previous) if previous and opening_pronoun(said) else None
         )
+        lead = _lead(previous) if previous and sentence.kind == "item" else None
         previous = Line(
-            index, sentence.start, sentence.end, said, sentence.kind, headings, antecedent
+            index, sentence.start, sentence.end, said, sentence.kind, headings, antecedent, lead
         )
         if sentence.level:
             above[sentence.level] = previous
             headings = tuple(above.values())
         yield previous
+
+
+def _lead(previous: Line) -> Line | None:
+    if previous.kind == "item":
+        return previous.lead
+    return previous if previous.kind != "heading" and previous.text.endswith(":") else None

@@ -31,7 +31,7 @@ def with_context(excerpt: Excerpt) -> list[Line]:
     """A sentence and those without which it would be misread."""
     line = excerpt.line
     answer = excerpt.page.after(line) if line.text.endswith("?") else None
-    return [one for one in (line.antecedent, line, answer or excerpt.denial) if one]
+    return [one for one in (line.lead, line.antecedent, line, answer or excerpt.denial) if one]
 
 
 def _as_prose(line: Line) -> str:
@@ -42,7 +42,7 @@ def _as_prose(line: Line) -> str:
         if all(": " in cell for cell in cells):
             said = [_cell_as_prose(*cell.split(": ", 1)) for cell in cells]
             return f"For {first.replace(': ', ' ', 1)}, {', '.join(said)}."
-    return line.text if line.text[-1] in '.!?"”' else f"{line.text}."
+    return line.text if line.text[-1] in '.!?:"”' else f"{line.text}."
 
 
 def _cell_as_prose(column: str, value: str) -> str:
