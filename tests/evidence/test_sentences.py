@@ -16,6 +16,7 @@ def pieces(text):
         ["Dr. Ada J. Smith works at Orlex Inc. in the U.S. Army.", "She is 40."],
         ["It was sold to Orlex Inc.", "The price was secret."],
         ['He said "stop."', "Then he left!", "Why?"],
+        ["It isn't.", "Orlex ate at Macy’s.", "Dunmar stayed."],
         ["See fig. 3, e.g. Table 2."],
         ["It is 38 °C.", "Dubai is 100°F.", "Oslo is 9 degrees C.", "12 towns are colder."],
         ["It is 412 m.", "Winds reach 90 km/h.", "Calls take 5 ms.", "Cells give 3.7 V.", "Go."],

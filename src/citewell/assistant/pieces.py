@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 from citewell.checks.names import find_names
 from citewell.evidence.sentences import split_prose
@@ -18,8 +17,6 @@ _LINK = re.compile(r"\[([^\[\]]+)\]\((https?://[^()\s]+)\)")
 # A word or a mark that may yet go on.
 _UNFINISHED = re.compile(r"[\[(【][^\])】]{0,40}$|[^\s。！？]{0,200}$")
 _STOP = re.compile(r"[.!?。！？]")
-# Its "t." is no initial, and "It isn't." must not pass with the sentence after it.
-_CONTRACTION = re.compile(r"n['’]t\.(?=\s)")
 _ITEM = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)]) ")
 _HEADING = re.compile(r"\s*(?:#{1,6} .*|\*\*[^*.]+\*\*:?\s*)")
 _OPEN = re.compile(r"<think(?:ing)?>", re.IGNORECASE)
@@ -122,5 +119,4 @@ class Splitter:
 
 def _spans(line: str) -> list[tuple[int, int]]:
     item = _ITEM.match(line)
-    cuts = [item.end() if item else 0, *(m.end() for m in _CONTRACTION.finditer(line)), len(line)]
-    return [span for start, end in pairwise(cuts) for span in split_prose(line, start, end)]
+    return list(split_prose(line, item.end() if item else 0))

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from citewell.inference.embedder import Embedder
 
 # Raise this when passages or terms change: every index is then built afresh.
-_INDEX_FORMAT = 2
+_INDEX_FORMAT = 3
 _KEPT_LOADED = 32
 
 

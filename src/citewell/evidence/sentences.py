@@ -30,7 +30,7 @@ _STOP = re.compile(
     r"""(?<![.!?…])[.!?…]++["'”’»)\]]*+(?:\[\d{1,3}\])*+(?=\s)|[。！？؟।]+[」』”’）]*"""
 )
 _NEXT_CHARACTER = re.compile(r"""\s*+["'“‘«(\[`]{0,3}\s*+(\S)""")
-_LAST_WORD = re.compile(r"[\w.]+$")
+_LAST_WORD = re.compile(r"[\w.]+(?:['’][a-z])?$")
 _NEXT_WORD = re.compile(r"\s+(\w+)\b(?!\.)")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]|Ph\.D")
 # Units and labels that look like an initial or a title: "38 °C", "5 ms", "km/h", "Plan B".
