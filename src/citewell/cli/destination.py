@@ -1,19 +1,17 @@
-"""Checks a result's file before the run, so that it is never saved over what the run reads."""
+"""Checks a result's file before the run, so that it is never saved over what the run reads.
 
-import asyncio
+Most commands save no file, so what the checks need is imported only once one is made.
+"""
+
 import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from citewell.api.request import given_sources
 from citewell.cli.store import configured_store
-from citewell.control.events import Events
-from citewell.corpus.walk import list_files
 from citewell.errors import InputError, UnreadableError
 from citewell.evidence.report import is_signed
-from citewell.readers.pool import ReaderPool
 from citewell.render.export import check_destination
 from citewell.render.retold import is_retold, published
 
@@ -46,6 +44,8 @@ def spare_sources(file: Path, sources: Iterable[str], told_by: Path | None = Non
 
 def sources_of(run_id: str) -> Iterator[str]:
     """All that a stored run and those before it were given or have read."""
+    from citewell.api.request import given_sources
+
     runs = configured_store().runs
     following: str | None = run_id
     # A parent may have been deleted.
@@ -67,6 +67,9 @@ def _is_same(first: Path, second: Path) -> bool:
 
 def _holds(folder: Path, file: Path) -> bool:
     """Also where a link in the folder leads to the file."""
+    from citewell.control.events import Events
+    from citewell.corpus.walk import list_files
+
     if not os.path.isdir(folder):  # noqa: PTH112 (`is_dir` raises for a name that is too long)
         return False
     return any(_is_same(folder, parent) for parent in file.resolve().parents) or any(
@@ -75,6 +78,10 @@ def _holds(folder: Path, file: Path) -> bool:
 
 
 def _is_ours(file: Path) -> bool:
+    import asyncio
+
+    from citewell.readers.pool import ReaderPool
+
     try:
         if file.suffix.lower() == ".zip":
             with file.open("rb") as archive:

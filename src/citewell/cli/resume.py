@@ -34,7 +34,8 @@ def resume(
     from citewell.api.resume import resume_run
     from citewell.cli.destination import check_output, sources_of
 
-    check_output(output, sources_of(run), configured_store().runs.get(run).kind)
+    if output:
+        check_output(output, sources_of(run), configured_store().runs.get(run).kind)
     sequel = Sequel(podcast, post)
     sequel.check(sources_of(run), output)
     report = attend(partial(resume_run, run, feedback=feedback), quiet)
