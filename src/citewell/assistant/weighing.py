@@ -10,7 +10,7 @@ from citewell.checks.finding import Finding
 from citewell.checks.grammar import keywords
 from citewell.checks.mentions import mentions
 from citewell.checks.pages import page_of
-from citewell.checks.premise import with_context
+from citewell.checks.premise import quotes_of
 from citewell.evidence.claims import Claim
 from citewell.evidence.sources import Reading
 
@@ -94,9 +94,7 @@ def _figures_of(thing: str, predicate: str, readings: Sequence[Reading]) -> list
 
 
 def with_finding(text: str, finding: Finding) -> Claim:
-    lines = ((e.reading, line) for e in finding.excerpts for line in with_context(e))
-    quotes = (reading.quote(line.start, line.end) for reading, line in lines)
-    return Claim(text=text).with_quotes(quotes).with_checks([finding.check])
+    return Claim(text=text).with_quotes(quotes_of(finding.excerpts)).with_checks([finding.check])
 
 
 def without_degree(text: str) -> str | None:

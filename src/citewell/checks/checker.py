@@ -14,7 +14,7 @@ from citewell.checks.formula_check import check_formula
 from citewell.checks.grammar import keywords, resolutions, without_link
 from citewell.checks.language import language_of
 from citewell.checks.name_check import check_names
-from citewell.checks.premise import with_context
+from citewell.checks.premise import quotes_of
 from citewell.checks.quotation_check import check_quotations
 from citewell.checks.selection import Excerpt, Statement
 from citewell.evidence.claims import Check, Claim
@@ -63,10 +63,7 @@ class Checker:
             findings = self._examine(statement, formula)
         excerpts = _to_quote(findings) or statement.chosen[:1]
         checks = [_source_check(excerpts), *(finding.check for finding in findings)]
-        found = (
-            e.reading.quote(line.start, line.end) for e in excerpts for line in with_context(e)
-        )
-        return replace(claim, quotes=tuple(dict.fromkeys(found))).with_checks(checks)
+        return replace(claim, quotes=quotes_of(excerpts)).with_checks(checks)
 
     def _examine(self, statement: Statement, formula: str | None) -> list[Finding]:
         findings = []

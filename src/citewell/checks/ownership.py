@@ -30,17 +30,16 @@ def other_owner(statement: Statement) -> str | None:
 
 def _in_place_of(name: Name, statement: Statement) -> Name | None:
     best = _saying_the_rest(name, statement)
-    if (
-        best is None
-        or not _is_comparable(name, best, statement)
-        or _is_led_to(best, name, statement)
-    ):
+    if best is None or not _is_comparable(name, best, statement):
+        return None
+    if _is_led_to(best, name, statement):
         return None
     claimed = find_names(statement.text, openers=True)
-    others = (owner for owner in _owners(best) if not any(_same(owner, one) for one in claimed))
-    return next(
-        (other for other in others if keywords(other.text) - statement.weights.keys()), None
-    )
+    for owner in _owners(best):
+        is_claimed = any(_same(owner, one) for one in claimed)
+        if not is_claimed and keywords(owner.text) - statement.weights.keys():
+            return owner
+    return None
 
 
 def _saying_the_rest(name: Name, statement: Statement) -> Excerpt | None:
@@ -79,7 +78,7 @@ def _owners(excerpt: Excerpt) -> tuple[Name, ...]:
 def _subject_names(excerpt: Excerpt) -> tuple[Name, ...]:
     line = excerpt.line
     if line.kind == "row":
-        return likely_names(line.text.partition(" | ")[0].rpartition(": ")[2])
+        return likely_names(line.row_label)
     text = _DATELINE.sub("", (line.antecedent or line).text)
     return _in_subject(text, likely_names(text))
 

@@ -38,6 +38,11 @@ class Line:
         return keywords(self.text)
 
     @property
+    def row_label(self) -> str:
+        """What a table's row is about: its first cell, without the column's name."""
+        return self.text.partition(" | ")[0].rpartition(": ")[2]
+
+    @property
     def implied(self) -> frozenset[str]:
         """The words that hold for this sentence although it does not repeat them."""
         earlier = self.antecedent.text if self.antecedent else ""

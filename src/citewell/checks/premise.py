@@ -1,10 +1,11 @@
 """Writes out chosen sentences as the passage that the entailment model reads."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from citewell.checks.grammar import keywords
 from citewell.checks.pages import Line
 from citewell.checks.selection import Excerpt, Statement
+from citewell.evidence.sources import Quote
 
 # Models read past "the Single sign-on is No".
 _ABSENT = ("no", "none", "false", "✗", "✘", "❌")
@@ -32,6 +33,12 @@ def with_context(excerpt: Excerpt) -> list[Line]:
     line = excerpt.line
     answer = excerpt.page.after(line) if line.text.endswith("?") else None
     return [one for one in (line.lead, line.antecedent, line, answer or excerpt.denial) if one]
+
+
+def quotes_of(excerpts: Iterable[Excerpt]) -> tuple[Quote, ...]:
+    """Each sentence with its context, and none twice."""
+    found = (e.reading.quote(line.start, line.end) for e in excerpts for line in with_context(e))
+    return tuple(dict.fromkeys(found))
 
 
 def _as_prose(line: Line) -> str:

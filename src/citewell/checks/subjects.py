@@ -66,7 +66,7 @@ def _named_subject(excerpt: Excerpt) -> frozenset[str]:
     """The words of the sentence's subject, if that is a name or a table's row."""
     line = excerpt.line
     if line.kind == "row":
-        return name_words(line.text.split(" | ")[0].rpartition(": ")[2])
+        return name_words(line.row_label)
     if line.kind == "field":
         return frozenset()
     pronoun = opening_pronoun(line.text)

@@ -24,9 +24,8 @@ def substitution(statement: Statement, is_entailed: bool) -> str | None:
 
 
 def _is_another_row(statement: Statement) -> bool:
-    closest = statement.chosen[0]
-    label = closest.text.partition(" | ")[0].rpartition(": ")[2]
-    return closest.line.kind == "row" and keywords(label).isdisjoint(statement.weights)
+    line = statement.chosen[0].line
+    return line.kind == "row" and keywords(line.row_label).isdisjoint(statement.weights)
 
 
 def _other_subject(statement: Statement) -> str | None:

@@ -51,7 +51,8 @@ def is_audit(report: Report) -> bool:
 
 def audit_markdown(report: Report) -> str:
     groups = grouped(report)
-    blocks = [f"# {escape(audit_title(report))}", f"**{score_line(report)}**", _tally(report)]
+    blocks = [f"# {escape(audit_title(report))}", f"**{score_line(report)}**"]
+    blocks.append(_tally(groups, report))
     blocks += [f"> {escape(notice)}" for notice in report.notices]
     blocks += [f"## {DISAGREE}"] if report.conflicts else []
     for conflict in report.conflicts:
@@ -79,7 +80,7 @@ def _terminal_lines(report: Report) -> Iterator[tuple[int, str, str, str]]:
     """Each is an indent, the opening words with their style, and the rest."""
     groups = grouped(report)
     yield 0, audit_title(report), "bold", ""
-    yield 0, score_line(report), "bold", _tally(report)
+    yield 0, score_line(report), "bold", _tally(groups, report)
     if report.conflicts:
         yield 0, f"\n{DISAGREE} ({len(report.conflicts)})", "bold yellow", ""
     for conflict in report.conflicts:
@@ -125,9 +126,8 @@ def score_line(report: Report) -> str:
     return line
 
 
-def _tally(report: Report) -> str:
-    groups = grouped(report).items()
-    counts = {GROUPS[n][0]: len(found) for n, found in groups if n not in ("supported", "stands")}
+def _tally(groups: dict[str, list[Finding]], report: Report) -> str:
+    counts = {GROUPS[n][0]: len(groups[n]) for n in groups if n not in ("supported", "stands")}
     counts["Conflicts between sources"] = len(report.conflicts)
     return " ".join(f"{title}: {count}." for title, count in counts.items() if count)
 

@@ -7,7 +7,7 @@ from citewell.evidence.claims import Claim
 from citewell.evidence.report import Conflict, Report, Section, signature
 from citewell.evidence.sources import Quote, Source, is_address
 from citewell.render import wording
-from citewell.render.audit import audit_markdown, is_audit
+from citewell.render.audit import DISAGREE, audit_markdown, is_audit
 from citewell.render.escaping import autolink, escape
 from citewell.render.links import link_to
 from citewell.render.retold import retold_markdown
@@ -33,7 +33,7 @@ def _blocks(report: Report) -> Iterator[str]:
     for section in report.sections:
         yield f"## {escape(section.title)}"
         yield from _section(section, report)
-    yield from _listed("Sources Disagree", [_conflict(c, report) for c in report.conflicts])
+    yield from _listed(DISAGREE, [_conflict(c, report) for c in report.conflicts])
     yield from _listed(f"{wording.gap_noun(report)}s".title(), [escape(gap) for gap in report.gaps])
     withheld = [f"~~{escape(c.text)}~~ ({c.verdict}: {escape(c.reason)})" for c in report.withheld]
     yield from _listed("Withheld Claims", withheld)
